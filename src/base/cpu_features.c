@@ -21,11 +21,18 @@ enum { GUESSED_CACHE_BYTES = 256 * 1024 };
 
 static bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
+/* AMD's Zen and Zen 2, and Hygon's copy. No other maker has these families. */
+static bool has_one_multiplier(unsigned signature) {
+  const unsigned family = (signature >> 8 & 0xF) + (signature >> 20 & 0xFF);
+  return family == 0x17 || family == 0x18;
+}
+
 static lc_features detect_features(void) {
   enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xE6 };
   unsigned a, b, c, d, saved;
   if (!__get_cpuid(1, &a, &b, &c, &d)) return 0;
   if (!has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return 0;
+  const lc_features kind = has_one_multiplier(a) ? LC_FEATURE_ONE_MULTIPLIER : 0;
   __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
   if (!has_all(saved, SAVES_YMM) || !__get_cpuid_count(7, 0, &a, &b, &c, &d)) return 0;
   if (!has_all(b, bit_AVX2)) return 0;
@@ -33,7 +40,7 @@ static lc_features detect_features(void) {
   unsigned later = 0, unused[3];
   if (a >= 1) __cpuid_count(7, 1, later, unused[0], unused[1], unused[2]);
   const unsigned avx512 = bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
-  const lc_features avx2 = LC_FEATURE_AVX2 | (later & LATER_VNNI ? LC_FEATURE_AVX_VNNI : 0);
+  const lc_features avx2 = LC_FEATURE_AVX2 | kind | (later & LATER_VNNI ? LC_FEATURE_AVX_VNNI : 0);
   if (!has_all(saved, SAVES_ZMM) || !has_all(b, avx512)) return avx2;
   return avx2 | LC_FEATURE_AVX512 | (c & bit_AVX512VNNI ? LC_FEATURE_AVX512_VNNI : 0) |
          (c & bit_AVX512VBMI ? LC_FEATURE_AVX512_VBMI : 0) |

@@ -18,6 +18,7 @@ enum {
   LC_FEATURE_FP16 = 1 << 7, /* Arm64's float16 arithmetic */
   LC_FEATURE_AVX512_BF16 = 1 << 8,
   LC_FEATURE_AVX_VNNI = 1 << 9,
+  LC_FEATURE_ONE_MULTIPLIER = 1 << 10, /* for vectors of integers, beside three adders */
 };
 
 /* Those that both the processor and the operating system support. */

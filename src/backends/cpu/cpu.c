@@ -35,7 +35,7 @@ static locum_status cap_features(const char *isa, lc_features *features, locum_e
   if (!isa || !*isa) return LOCUM_OK;
   for (int i = 0; i < LC_COUNT(instruction_sets); i++) {
     if (strcmp(isa, instruction_sets[i].name) != 0) continue;
-    *features &= instruction_sets[i].allows;
+    *features &= instruction_sets[i].allows | LC_FEATURE_ONE_MULTIPLIER;
     return LOCUM_OK;
   }
   return LC_FAIL(

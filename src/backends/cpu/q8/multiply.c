@@ -13,20 +13,24 @@ lc_cpu_range lc_q8_product_columns(const lc_q8_product *product, lc_cpu_range pa
                         last->first_column + last->columns};
 }
 
-static lc_q8_block block_of(const lc_q8_product *product, const lc_q8_panel *panel,
-                            const uint8_t *input, lc_q8_target output, int pixels) {
-  const size_t size = product->packing.keeps_sums ? sizeof(float) : 1;
+/* For the first column. */
+static lc_q8_block block_of(const lc_q8_product *product, const uint8_t *input, lc_q8_target output,
+                            int pixels) {
   return (lc_q8_block){.input = input,
-                       .output = output.data + (size_t)panel->first_column * size,
+                       .output = output.data,
                        .sites = product->sites,
                        .count = pixels,
                        .encoding = product->packing.keeps_sums ? NULL : &product->output,
                        .unscaling = output.unscaling};
 }
 
-static void stream_panels(const lc_q8_product *product, const uint8_t *staged, lc_q8_target output,
-                          lc_streams streams) {
-  const lc_q8_engine *engine = product->packing.engine;
+static lc_q8_block at_panel(lc_q8_block block, const lc_q8_panel *panel) {
+  block.output += (size_t)panel->first_column * (block.encoding ? 1 : sizeof(float));
+  return block;
+}
+
+static void stream_panels(const lc_q8_product *product, const lc_q8_block *all, lc_streams streams) {
+const lc_q8_engine *engine = product->packing.engine;
   _Alignas(LOCUM_TENSOR_ALIGNMENT) int32_t sums[LC_MOST_STREAMS][LC_Q8_MAX_COLUMNS];
   lc_q8_panel panels[LC_MOST_STREAMS];
   int full = 0, others = streams.count;
@@ -41,9 +45,9 @@ static void stream_panels(const lc_q8_product *product, const uint8_t *staged, l
     lc_prefetch(panel->weight_sums, bytes);
     lc_prefetch(panel->real_bias, bytes);
   }
-  engine->stream(panels, full, staged + product->sites->input, product->prefetch_bytes, sums);
+  engine->stream(panels, full, all->input + all->sites->input, product->prefetch_bytes, sums);
   for (int s = 0; s < streams.count; s++) {
-    const lc_q8_block block = block_of(product, &panels[s], staged, output, 1);
+    const lc_q8_block block = at_panel(*all, &panels[s]);
     lc_prefetch_stream(panels[s].weights, LC_STREAM_TURN_BYTES, product->prefetch_bytes);
     engine->multiply(&panels[s], &block);
   }
@@ -51,18 +55,25 @@ static void stream_panels(const lc_q8_product *product, const uint8_t *staged, l
 
 static void multiply_panels(const lc_q8_product *product, const uint8_t *staged,
                             lc_q8_target output, int pixels, lc_cpu_range panels) {
+  const lc_q8_engine *engine = product->packing.engine;
+  lc_q8_block whole = block_of(product, staged, output, pixels);
+  lc_q8_site started[LC_Q8_MAX_SITES];
+  if (engine->start_sites) {
+    engine->start_sites(product->packed->panels, &product->crossing, &whole, started);
+    whole.sites = started;
+  }
   /* Raw sums are written in whole vectors, over the next panel's, so those have to go in order. */
   const bool is_raw = product->packing.keeps_sums && !output.unscaling;
   if (pixels == 1 && product->streams > 1 && !is_raw) {
     const lc_streams all = lc_streams_over(panels.first, panels.end, product->streams);
     for (int i = 0; i < all.distance; i++)
-      stream_panels(product, staged, output, lc_streams_at(all, panels.end, i));
+      stream_panels(product, &whole, lc_streams_at(all, panels.end, i));
     return;
   }
   for (int i = panels.first; i < panels.end; i++) {
     const lc_q8_panel *panel = &product->packed->panels[i];
-    const lc_q8_block block = block_of(product, panel, staged, output, pixels);
-    product->packing.engine->multiply(panel, &block);
+    const lc_q8_block block = at_panel(whole, panel);
+ engine->multiply(panel, &block);
   }
 }
 
@@ -170,7 +181,7 @@ static void multiply_slab(const lc_q8_product *product, const patch *at, lc_q8_t
   for (int c = channels.first; c < channels.end; c += panel++->columns) {
     const uint8_t *staged =
         at->staged + (c - channels.first) * engine->depth * engine->element_bytes;
-    const lc_q8_block block = block_of(product, panel, staged, output, at->row_count * at->width);
+    const lc_q8_block block = at_panel(block_of(product, staged, output, at->row_count * at->width), panel);
     engine->multiply_each(panel, &block);
   }
 }

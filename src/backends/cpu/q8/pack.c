@@ -11,6 +11,9 @@ enum { MOST_STEPS_FOR_A_WEIGHT = 3 };
 /* With fewer, fetching weights takes the time, and the search for large pairs is not repaid. */
 enum { FEWEST_PAIRED_PIXELS = 16 };
 
+/* Of a crossing engine, as `step_time`: for each site, and for each vector of steps. */
+enum { SITE_TIME = 200, SITE_TURN_TIME = 200 };
+
 /* A panel keeps to one group if that fills a vector. Otherwise it is narrow, since its steps must
  * cover the inputs of all of its groups. */
 static int columns_from(const lc_q8_packing *packing, int first) {
@@ -41,8 +44,16 @@ static int count_steps(const lc_q8_packing *packing, const lc_q8_panel *panel) {
 static bool suits(const lc_q8_packing *packing) {
   const lc_q8_engine *engine = packing->engine;
   if (engine->limits_pairs && !packing->weights) return false;
+  if (engine->cross_weights && packing->filter.groups > 1) return false;
   if (lc_q8_is_depthwise(&packing->filter)) return engine->multiply_each && !engine->arrange;
   return !engine->most_columns || packing->filter.columns <= engine->most_columns;
+}
+
+/* One column's share of widening a site's inputs and finding its `start`. */
+static float start_time(const lc_q8_packing *packing, const lc_q8_panel *panel) {
+  const int run = lc_q8_run_steps(packing, panel), runs = lc_q8_plain_steps(packing, panel) / run;
+  const size_t turns = (size_t)runs * lc_divide_up((size_t)run, (size_t)packing->engine->lanes);
+  return (float)(SITE_TIME + turns * SITE_TURN_TIME) / (float)packing->filter.columns;
 }
 
 /* For one column of one pixel. The first panel stands for all. */
@@ -53,6 +64,7 @@ static float expected_time(const lc_q8_packing *packing, float to_beat) {
   /* Picking inputs is one instruction beside three for each vector. */
   if (engine->arrange)
     time += time / (float)(3 * lc_divide_up((size_t)panel.columns, (size_t)engine->lanes));
+  if (engine->start_sites) time += start_time(packing, &panel);
   if (time < to_beat && engine->limits_pairs) time *= lc_q8_sample_steps(packing, &panel);
   if (!lc_q8_is_depthwise(&packing->filter)) return time;
   const size_t planes = lc_divide_up((size_t)packing->filter.height, (size_t)engine->depth);
@@ -68,6 +80,7 @@ const lc_q8_engine *lc_q8_choose_engine(const lc_q8_packing *packing, size_t pix
     const lc_q8_engine *engine = trial.engine = *engines;
     if ((engine->needs & ~features) || !suits(&trial)) continue;
     if (engine == preferred) return engine;
+    if (engine->pays_with & ~features) continue;
     if (engine->limits_pairs && pixels < FEWEST_PAIRED_PIXELS) continue;
     const float time = expected_time(&trial, best_time);
     if (time >= best_time) continue;
@@ -186,6 +199,10 @@ void lc_q8_pack(const lc_q8_packing *packing, const lc_q8_extent *extent, lc_q8_
     const bool is_common = set_steps(packing, &panel, lc_q8_write_steps(packing, &panel, &steps));
     for (int c = 0; c < panel.columns; c++) {
       stored->has_large_scale |= finish_column(packing, memory, &at, first++, steps.sums[c]) >= 1;
+    }
+    if (packing->engine->cross_weights) {
+      panel.weights = steps.weights;
+      packing->engine->cross_weights(&panel, (int32_t *)array_in(memory, &at, BIAS) + panel.first_column);
     }
     if (is_common && !common) common = steps.offsets;
     const uint32_t *own = is_common ? common : steps.offsets;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backends/cpu/q8/steps.h"
 #include "base/hash.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
   LARGEST_BLOCK = 1 << 20,
   BLOCK_BYTES = 20 * 1024, /* of staged input, to stay in the first-level cache beside a panel */
   FEWEST_PIXELS = 48,      /* in a block, to repay the fetching of weights; */
-  MOST_PIXELS = 480,
+  MOST_PIXELS = LC_Q8_MAX_SITES,
   FAR_PIXELS = 240, /* the same for weights that do not stay in the second-level cache */
   WHOLE_SLAB = 192, /* up to which a depthwise convolution stages all channels at once */
   SLAB = 128,
@@ -184,6 +185,10 @@ static void settle(const lc_cpu *cpu, lc_q8_product *product, const lc_product *
   }
   product->extent = extent ? *extent : lc_q8_measure(packing);
   plan_blocks(cpu, product);
+  const lc_q8_filter *filter = &product->filter;
+  product->crossing = (lc_q8_crossing){
+      lc_q8_run_steps(packing, &(lc_q8_panel){.columns = 1}),
+      -lc_q8_encoding_of((locum_type)filter->type, filter->zero_point, NULL).zero_point};
   product->streams =
       product->extent.weight_bytes > cpu->cache_bytes / STREAMED_SHARE ? cpu->streams : 1;
   product->prefetch_bytes = cpu->prefetch_bytes;
@@ -251,7 +256,7 @@ locum_status lc_q8_product_prepare(lc_cpu_compiler *compiler, lc_cpu_layer *laye
     return list_sites(compiler, product);
   }
   const uint64_t recipe = recipe_of(product, arithmetic, preferred);
-  lc_cpu_packing packing = {.layout = "q8 panels 2",
+  lc_cpu_packing packing = {.layout = "q8 panels 3",
                             .sources = {weights, bias},
                             .recipe = &recipe,
                             .recipe_bytes = sizeof recipe,

@@ -31,6 +31,7 @@ typedef struct lc_q8_product {
   int block_rows;
   int block_width; /* the pixels in a block, if it is pointwise */
   const lc_q8_site *sites;
+  lc_q8_crossing crossing;
 
   int streams; /* these two are for a single pixel */
   int prefetch_bytes;

@@ -53,10 +53,14 @@ static runs runs_of(const lc_q8_filter *filter, const lc_q8_panel *panel) {
   return plan;
 }
 
+int lc_q8_run_steps(const lc_q8_packing *packing, const lc_q8_panel *panel) {
+  const runs plan = runs_of(&packing->filter, panel);
+  return (int)lc_divide_up((size_t)plan.length, (size_t)packing->engine->depth);
+}
+
 int lc_q8_plain_steps(const lc_q8_packing *packing, const lc_q8_panel *panel) {
   const runs plan = runs_of(&packing->filter, panel);
-  const size_t in_a_run = lc_divide_up((size_t)plan.length, (size_t)packing->engine->depth);
-  return (int)(in_a_run * plan.rows * plan.taps);
+  return lc_q8_run_steps(packing, panel) * plan.rows * plan.taps;
 }
 
 typedef struct writer {
@@ -130,15 +134,15 @@ LC_INLINE wrapping_words quad_sums(levels x) {
 /* Also adds to the sums. Returns where in the span any column has more than the engine can take. */
 static levels centre(writer *w) {
   const lc_q8_engine *engine = w->packing->engine;
-  const int zero_point = w->encoding.zero_point;
+  const int zero_point = w->encoding.zero_point, shift = engine->cross_weights ? 0 : zero_point;
   const levels zero = {0}, flip = zero + (int8_t)w->encoding.flip;
-  const levels least = zero + (int8_t)LC_MAX(engine->least_weight + zero_point, INT8_MIN);
-  const levels most = zero + (int8_t)LC_MIN(INT8_MAX + zero_point, INT8_MAX);
+  const levels least = zero + (int8_t)LC_MAX(engine->least_weight + shift, INT8_MIN);
+  const levels most = zero + (int8_t)LC_MIN(INT8_MAX + shift, INT8_MAX);
   const bool limits_pairs = engine->limits_pairs, sums = w->to;
   levels beyond = zero;
   for (int c = 0, end = w->columns; c < end; c++) {
     const levels x = w->stored[c] ^ flip;
-    const levels centred = w->centred[c] = (levels)((wrapping)x - (uint8_t)zero_point);
+    const levels centred = w->centred[c] = (levels)((wrapping)x - (uint8_t)shift);
     beyond |= (levels)(x < least) | (levels)(x > most);
     if (limits_pairs) beyond |= (levels)((pair_sums(centred) > 128) | (pair_sums(centred) < -128));
     if (sums) w->sums[c] += quad_sums(x) - (uint32_t)(4 * zero_point);
@@ -160,6 +164,11 @@ static int8_t *transpose(const levels *spans, int count, int first, int depth, i
   if (depth == 2) return transpose_by(spans, count, first, 2, to);
   return depth == 4 ? transpose_by(spans, count, first, 4, to)
                     : transpose_by(spans, count, first, 8, to);
+}
+
+/* How many of a column's weights are neighbours in a step. */
+static int side_by_side(const lc_q8_engine *engine) {
+  return engine->cross_weights ? engine->depth / 2 : engine->depth;
 }
 
 /* Starts a step for the span's weights from `first` on. Returns where they go, if anywhere. */
@@ -243,14 +252,15 @@ static void write_span(writer *w, int length, uint32_t offset, uint32_t advance)
       continue;
     }
     int8_t *to = add_step(w, first, offset);
-    if (to) transpose(w->centred, w->columns, first, depth, to);
+    for (int at = 0, side = side_by_side(engine); to && at < depth; at += side)
+      to = transpose(w->centred, w->columns, first + at, side, to);
   }
 }
 
 /* Whether the run's weights go into whole steps as they are, and lie in order. */
 static bool is_plain(const writer *w) {
   const lc_q8_filter *filter = &w->packing->filter;
-  return w->to && filter->type == LOCUM_INT8 && lc_q8_all_weights_fit(w->packing) &&
+  return w->to && filter->type == LOCUM_INT8 && filter->zero_point == 0 && lc_q8_all_weights_fit(w->packing) &&
          !w->runs.grouped && w->runs.stride == 1 && w->panel->columns == w->columns;
 }
 
@@ -270,8 +280,8 @@ static int write_plain_spans(writer *w, ptrdiff_t run, uint32_t offset, uint32_t
     w->sums[c] = sums;
   }
   const size_t steps = (size_t)(length / depth);
-  lc_cpu_copy_matrix((size_t)depth, (lc_cpu_loop){steps, 1, w->columns},
-                     (lc_cpu_loop){(size_t)w->columns, stride / depth, 1}, from,
+  const int side = side_by_side(w->packing->engine);
+  lc_cpu_copy_matrix((size_t)side, (lc_cpu_loop){(size_t)(length / side), 1, w->columns}, (lc_cpu_loop){(size_t)w->columns, stride / side, 1}, from,
                      w->to->weights + (size_t)w->count * (size_t)(w->columns * depth));
   for (uint32_t i = 0; i < steps; i++) w->to->offsets[w->count++] = offset + i * advance;
   return length;

@@ -19,12 +19,16 @@ static inline size_t lc_q8_step_bytes(const lc_q8_engine *engine, const lc_q8_pa
 static inline bool lc_q8_all_weights_fit(const lc_q8_packing *packing) {
   const lc_q8_filter *filter = &packing->filter;
   const int centre = filter->type == LOCUM_UINT8 ? 128 : 0;
+  if (packing->engine->cross_weights) return true;
   return filter->zero_point == centre && packing->engine->least_weight == INT8_MIN &&
          !packing->engine->limits_pairs;
 }
 
 /* How many there are if every weight fits the engine. These need only the panel's columns. */
 int lc_q8_plain_steps(const lc_q8_packing *packing, const lc_q8_panel *panel);
+
+/* How many of those have inputs that follow one another. */
+int lc_q8_run_steps(const lc_q8_packing *packing, const lc_q8_panel *panel);
 
 /* By what factor the first few weights exceed that. */
 float lc_q8_sample_steps(const lc_q8_packing *packing, const lc_q8_panel *panel);

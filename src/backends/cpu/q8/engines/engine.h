@@ -20,6 +20,7 @@ enum {
   LC_Q8_MAX_LANES = 16,
   LC_Q8_SPAN = 16, /* weights of a column that are packed together */
   LC_Q8_MAX_PLANE_ROWS = 4,
+  LC_Q8_MAX_SITES = 480, /* of a block; a multiple of every tile */
 
   LC_Q8_STAGE_SLACK = 256, /* bytes past a line that staging may overwrite */
 };
@@ -49,6 +50,7 @@ typedef struct lc_q8_panel {
 typedef struct lc_q8_site {
   uint32_t input;
   uint32_t output;
+  int32_t start; /* what a crossing engine adds to its sums */
 } lc_q8_site;
 
 /* How a dynamic-range product's sums become floats. */
@@ -83,9 +85,15 @@ typedef struct lc_q8_line {
   int padding; /* the engine's byte for a real 0 */
 } lc_q8_line;
 
+typedef struct lc_q8_crossing {
+  int run_steps;    /* the steps come in runs of this many, whose inputs follow one another */
+  int weight_shift; /* from a stored weight to its value */
+} lc_q8_crossing;
+
 typedef struct lc_q8_engine {
   const char *name;
   lc_features needs;
+  lc_features pays_with; /* without which it is taken only if asked for */
   int lanes;   /* columns in a vector */
   int vectors; /* in a full panel */
   int depth;
@@ -101,6 +109,12 @@ typedef struct lc_q8_engine {
    * alike in all columns of a lane, and gives each lane's order. */
   void (*arrange)(lc_q8_span *stored, const lc_q8_encoding *encoding, int lanes, int vectors,
                   int length, lc_q8_span *orders);
+
+  /* Only a crossing engine has these two: see avx2_crossed.c. It takes no groups. Its weights keep
+   * their zero point, and a step has the first two of every column before the last two. */
+  void (*cross_weights)(const lc_q8_panel *panel, int32_t *bias); /* in whole vectors */
+  void (*start_sites)(const lc_q8_panel *panel, const lc_q8_crossing *crossing,
+                      const lc_q8_block *block, lc_q8_site *started);
 
   void (*stage)(const lc_q8_line *line, uint8_t *to);
   /* Every column multiplies the same `depth` inputs. */
@@ -123,7 +137,7 @@ extern const lc_q8_engine *const lc_q8_engines[];
 
 extern const lc_q8_engine lc_q8_engine_vnni_narrow, lc_q8_engine_vnni, lc_q8_engine_avx512_bytes,
     lc_q8_engine_avx512_arranged, lc_q8_engine_avx512, lc_q8_engine_avx_vnni,
-    lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2, lc_q8_engine_i8mm,
+    lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2_crossed, lc_q8_engine_avx2, lc_q8_engine_i8mm,
     lc_q8_engine_dotprod, lc_q8_engine_neon, lc_q8_engine_portable;
 
 /* The `arrange` of engines that limit pairs. It needs AVX2. */
