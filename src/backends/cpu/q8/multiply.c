@@ -29,8 +29,9 @@ static lc_q8_block at_panel(lc_q8_block block, const lc_q8_panel *panel) {
   return block;
 }
 
-static void stream_panels(const lc_q8_product *product, const lc_q8_block *all, lc_streams streams) {
-const lc_q8_engine *engine = product->packing.engine;
+static void stream_panels(const lc_q8_product *product, const lc_q8_block *all,
+                          lc_streams streams) {
+  const lc_q8_engine *engine = product->packing.engine;
   _Alignas(LOCUM_TENSOR_ALIGNMENT) int32_t sums[LC_MOST_STREAMS][LC_Q8_MAX_COLUMNS];
   lc_q8_panel panels[LC_MOST_STREAMS];
   int full = 0, others = streams.count;
@@ -73,7 +74,7 @@ static void multiply_panels(const lc_q8_product *product, const uint8_t *staged,
   for (int i = panels.first; i < panels.end; i++) {
     const lc_q8_panel *panel = &product->packed->panels[i];
     const lc_q8_block block = at_panel(whole, panel);
- engine->multiply(panel, &block);
+    engine->multiply(panel, &block);
   }
 }
 
@@ -181,7 +182,8 @@ static void multiply_slab(const lc_q8_product *product, const patch *at, lc_q8_t
   for (int c = channels.first; c < channels.end; c += panel++->columns) {
     const uint8_t *staged =
         at->staged + (c - channels.first) * engine->depth * engine->element_bytes;
-    const lc_q8_block block = at_panel(block_of(product, staged, output, at->row_count * at->width), panel);
+    const lc_q8_block block =
+        at_panel(block_of(product, staged, output, at->row_count * at->width), panel);
     engine->multiply_each(panel, &block);
   }
 }

@@ -12,7 +12,7 @@ enum { MOST_STEPS_FOR_A_WEIGHT = 3 };
 enum { FEWEST_PAIRED_PIXELS = 16 };
 
 /* Of a crossing engine, as `step_time`: for each site, and for each vector of steps. */
-enum { SITE_TIME = 200, SITE_TURN_TIME = 200 };
+enum { SITE_TIME = 300, SITE_TURN_TIME = 450 };
 
 /* A panel keeps to one group if that fills a vector. Otherwise it is narrow, since its steps must
  * cover the inputs of all of its groups. */
@@ -202,7 +202,8 @@ void lc_q8_pack(const lc_q8_packing *packing, const lc_q8_extent *extent, lc_q8_
     }
     if (packing->engine->cross_weights) {
       panel.weights = steps.weights;
-      packing->engine->cross_weights(&panel, (int32_t *)array_in(memory, &at, BIAS) + panel.first_column);
+      packing->engine->cross_weights(&panel,
+                                     (int32_t *)array_in(memory, &at, BIAS) + panel.first_column);
     }
     if (is_common && !common) common = steps.offsets;
     const uint32_t *own = is_common ? common : steps.offsets;

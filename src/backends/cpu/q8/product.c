@@ -135,18 +135,21 @@ static void fill(const lc_cpu_layer *layer, void *packed) {
   lc_q8_pack(&packing, &product->extent, packed);
 }
 
+uint64_t lc_q8_hash_scales(uint64_t hash, const lc_product *arithmetic, const lc_tensor *input,
+                           const lc_tensor *result) {
+  hash = lc_hash(hash, arithmetic->weight_scales, (size_t)arithmetic->channels * sizeof(float));
+  if (arithmetic->arithmetic != LC_ARITHMETIC_INT8) return hash;
+  const float facts[] = {input->quant.scale, (float)input->quant.zero_point, (float)input->type,
+                         result->quant.scale};
+  return lc_hash(hash, facts, sizeof facts);
+}
+
 /* The engine is no part of it: all give the same sums, so one copy serves any number of rows. */
 static uint64_t recipe_of(const lc_q8_product *product, const lc_product *arithmetic,
                           const lc_q8_engine *preferred) {
   uint64_t recipe = lc_hash(arithmetic->arithmetic, &product->filter, sizeof product->filter);
-  recipe =
-      lc_hash(recipe, arithmetic->weight_scales, (size_t)product->filter.columns * sizeof(float));
   recipe = lc_hash_string(recipe, preferred ? preferred->name : "");
-  if (product->packing.keeps_sums) return recipe;
-  const lc_quant *input = &product->input->quant;
-  const float facts[] = {input->scale, (float)input->zero_point, (float)product->input->type,
-                         product->result->quant.scale};
-  return lc_hash(recipe, facts, sizeof facts);
+  return lc_q8_hash_scales(recipe, arithmetic, product->input, product->result);
 }
 
 static locum_status bind(lc_cpu_compiler *compiler, lc_q8_product *product,
@@ -160,14 +163,25 @@ static locum_status bind(lc_cpu_compiler *compiler, lc_q8_product *product,
   return LOCUM_OK;
 }
 
-static locum_status find_preferred(lc_cpu_compiler *compiler, const lc_q8_engine **preferred) {
-  const char *name = locum_host_setting(compiler->cpu->host, "engine");
+static const lc_q8_engine *named_engine(const char *name) {
   const lc_q8_engine *const *engines = lc_q8_engines;
   while (*engines && (!name || strcmp(name, (*engines)->name) != 0)) engines++;
-  *preferred = *engines;
+  return *engines;
+}
+
+static locum_status find_preferred(const lc_cpu_compiler *compiler,
+                                   const lc_q8_engine **preferred) {
+  const char *name = locum_host_setting(compiler->cpu->host, "engine");
+  *preferred = named_engine(name);
   if (!name || *preferred) return LOCUM_OK;
   return LC_FAIL(compiler->error, LOCUM_BAD_ARGUMENT,
                  "the setting engine is \"%s\", which this build lacks", name);
+}
+
+const lc_q8_engine *lc_q8_first_engine(const lc_cpu_compiler *compiler) {
+  const lc_q8_engine *engine = named_engine(locum_host_setting(compiler->cpu->host, "engine"));
+  for (int i = 0; !engine || !lc_cpu_has(compiler, engine->needs); i++) engine = lc_q8_engines[i];
+  return engine;
 }
 
 /* All that follows from the engine and the extent of the weights. */

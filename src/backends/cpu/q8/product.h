@@ -47,6 +47,13 @@ bool lc_q8_can_stage(const lc_q8_filter *filter, int stride);
 lc_q8_filter lc_q8_plain_filter(const lc_product *arithmetic, const lc_cpu_value *weights,
                                 int height, int width, int channels);
 
+/* The one that the setting "engine" names, or else the processor's quickest. */
+const lc_q8_engine *lc_q8_first_engine(const lc_cpu_compiler *compiler);
+
+/* Adds all of a product's quantisation that packed weights depend on. */
+uint64_t lc_q8_hash_scales(uint64_t hash, const lc_product *arithmetic, const lc_tensor *input,
+                           const lc_tensor *result);
+
 /* Fills the rest of a described product, and adds to the layer's `weight_bytes`. If `weights` is
  * NULL they arrive in each run, and the caller packs them. */
 LC_MUST_USE locum_status lc_q8_product_prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer,

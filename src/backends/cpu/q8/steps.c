@@ -260,8 +260,9 @@ static void write_span(writer *w, int length, uint32_t offset, uint32_t advance)
 /* Whether the run's weights go into whole steps as they are, and lie in order. */
 static bool is_plain(const writer *w) {
   const lc_q8_filter *filter = &w->packing->filter;
-  return w->to && filter->type == LOCUM_INT8 && filter->zero_point == 0 && lc_q8_all_weights_fit(w->packing) &&
-         !w->runs.grouped && w->runs.stride == 1 && w->panel->columns == w->columns;
+  return w->to && filter->type == LOCUM_INT8 && filter->zero_point == 0 &&
+         lc_q8_all_weights_fit(w->packing) && !w->runs.grouped && w->runs.stride == 1 &&
+         w->panel->columns == w->columns;
 }
 
 /* The quick way for most weights: a transposition. Returns how many of each column it has taken. */
@@ -281,7 +282,8 @@ static int write_plain_spans(writer *w, ptrdiff_t run, uint32_t offset, uint32_t
   }
   const size_t steps = (size_t)(length / depth);
   const int side = side_by_side(w->packing->engine);
-  lc_cpu_copy_matrix((size_t)side, (lc_cpu_loop){(size_t)(length / side), 1, w->columns}, (lc_cpu_loop){(size_t)w->columns, stride / side, 1}, from,
+  lc_cpu_copy_matrix((size_t)side, (lc_cpu_loop){(size_t)(length / side), 1, w->columns},
+                     (lc_cpu_loop){(size_t)w->columns, stride / side, 1}, from,
                      w->to->weights + (size_t)w->count * (size_t)(w->columns * depth));
   for (uint32_t i = 0; i < steps; i++) w->to->offsets[w->count++] = offset + i * advance;
   return length;

@@ -82,10 +82,14 @@ LC_INLINE void vb_widen(vb x, vi *to) {
 typedef __m256i vb_offset;
 LC_INLINE vb_offset vb_offset_of(int offset) { return _mm256_set1_epi16((short)offset); }
 
+LC_INLINE vb vb_narrow_zipped(vi a, vi b, vi c, vi d, vb_offset offset) {
+  return _mm256_packs_epi16(_mm256_adds_epi16(_mm256_packs_epi32(a, b), offset),
+                            _mm256_adds_epi16(_mm256_packs_epi32(c, d), offset));
+}
+
 LC_INLINE vb vb_narrow(vi a, vi b, vi c, vi d, vb_offset offset) {
-  const vb bytes = _mm256_packs_epi16(_mm256_adds_epi16(_mm256_packs_epi32(a, b), offset),
-                                      _mm256_adds_epi16(_mm256_packs_epi32(c, d), offset));
-  return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  return _mm256_permutevar8x32_epi32(vb_narrow_zipped(a, b, c, d, offset),
+                                     _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
 LC_INLINE vb vb_zip_low(vb a, vb b) { return _mm256_unpacklo_epi8(a, b); }

@@ -83,10 +83,13 @@ LC_INLINE void vb_widen(vb x, vi *to) {
 typedef __m512i vb_offset;
 LC_INLINE vb_offset vb_offset_of(int offset) { return _mm512_set1_epi16((short)offset); }
 
+LC_INLINE vb vb_narrow_zipped(vi a, vi b, vi c, vi d, vb_offset offset) {
+  return _mm512_packs_epi16(_mm512_adds_epi16(_mm512_packs_epi32(a, b), offset),
+                            _mm512_adds_epi16(_mm512_packs_epi32(c, d), offset));
+}
+
 LC_INLINE vb vb_narrow(vi a, vi b, vi c, vi d, vb_offset offset) {
-  return vb_transpose_words(
-      _mm512_packs_epi16(_mm512_adds_epi16(_mm512_packs_epi32(a, b), offset),
-                         _mm512_adds_epi16(_mm512_packs_epi32(c, d), offset)));
+  return vb_transpose_words(vb_narrow_zipped(a, b, c, d, offset));
 }
 
 LC_INLINE vb vb_zip_low(vb a, vb b) { return _mm512_unpacklo_epi8(a, b); }

@@ -97,6 +97,8 @@ LC_INLINE vb vb_narrow(vi a, vi b, vi c, vi d, vb_offset offset) {
   return vcombine_s8(vqmovn_s16(low), vqmovn_s16(high));
 }
 
+#define vb_narrow_zipped vb_narrow
+
 #if defined(__aarch64__)
 
 #define VB_LOOKS_UP 1

@@ -32,6 +32,7 @@ const lc_q8_engine lc_q8_engine_avx2 = {.name = "avx2",
                                         .step_time = 9,
                                         .least_weight = INT8_MIN,
                                         .unsigned_input = true,
+                                        .slider = &lc_q8_slider_avx2,
                                         ENGINE_FIELDS};
 
 #endif

@@ -22,8 +22,11 @@ LC_INLINE vi pick(const uint8_t *span, vi order) {
 
 LC_TARGET_END
 
-const lc_q8_engine lc_q8_engine_avx2_bytes = {
-    .name = "avx2_bytes", .needs = LC_FEATURE_AVX2, .step_time = 13, PAIR_ENGINE_FIELDS};
+const lc_q8_engine lc_q8_engine_avx2_bytes = {.name = "avx2_bytes",
+                                              .needs = LC_FEATURE_AVX2,
+                                              .step_time = 13,
+                                              .slider = &lc_q8_slider_avx2,
+                                              PAIR_ENGINE_FIELDS};
 
 const lc_q8_engine lc_q8_engine_avx2_arranged = {.name = "avx2_arranged",
                                                  .needs = LC_FEATURE_AVX2,

@@ -120,8 +120,8 @@ static void start_sites(const lc_q8_panel *panel, const lc_q8_crossing *crossing
       for (int i = 0; i < SITES; i++)
         sums[i] = vi_add(sums[i], own_products(inputs[i] + at, shift) & in_last);
     }
-    const vi halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]),
-                                        _mm256_hadd_epi32(sums[2], sums[3]));
+    const vi halves =
+        _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]), _mm256_hadd_epi32(sums[2], sums[3]));
     int32_t starts[SITES];
     _mm_storeu_si128((void *)starts,
                      _mm_sub_epi32(_mm_sub_epi32(squares, _mm256_castsi256_si128(halves)),
@@ -154,6 +154,7 @@ const lc_q8_engine lc_q8_engine_avx2_crossed = {.name = "avx2_crossed",
                                                 .unsigned_input = true,
                                                 .start_sites = start_sites,
                                                 .cross_weights = cross_weights,
+                                                .slider = &lc_q8_slider_avx2,
                                                 ENGINE_FIELDS};
 
 #endif

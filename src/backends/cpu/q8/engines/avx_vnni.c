@@ -23,13 +23,25 @@ LC_INLINE vi dot(vi sums, vi input, vi columns) { return dot_quads(sums, input, 
 
 #include "backends/cpu/q8/engines/word_engine.inc"
 
+#define SLIDE_FLIP INT8_MIN
+#define add_taps dot_quads
+
+#include "backends/cpu/q8/engines/quad_slider.inc"
+
+/* The sums of a window of 5 would not fit the registers. */
+DEFINE_SLIDES(int8, false, 3)
+
 LC_TARGET_END
+
+static const lc_q8_slider slider = {SLIDER_FIELDS, .unsigned_input = true,
+                                    .slide = {{SLIDES(int8, 3)}}};
 
 const lc_q8_engine lc_q8_engine_avx_vnni = {.name = "avx_vnni",
                                             .needs = LC_FEATURE_AVX2 | LC_FEATURE_AVX_VNNI,
                                             .step_time = 5,
                                             .least_weight = INT8_MIN,
                                             .unsigned_input = true,
+                                            .slider = &slider,
                                             ENGINE_FIELDS};
 
 #endif

@@ -104,12 +104,28 @@ LC_INLINE void accumulate(const lc_q8_panel *panel, const uint8_t *const *inputs
 
 #include "backends/cpu/q8/engines/tiles.inc"
 
+#define SLIDE_FLIP 0
+
+LC_INLINE vi add_taps(vi sums, vb taps, vi weights) {
+  __asm__(SDOT "%0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(taps), "w"(weights));
+  return sums;
+}
+
+#include "backends/cpu/q8/engines/quad_slider.inc"
+
+DEFINE_SLIDES(int8, false, 3)
+DEFINE_SLIDES(int8, false, 5)
+
 LC_ARM_EXTENSION_END
+
+const lc_q8_slider lc_q8_slider_dotprod = {SLIDER_FIELDS, .unsigned_input = false,
+                                           .slide = {{SLIDES(int8, 3), SLIDES(int8, 5)}}};
 
 const lc_q8_engine lc_q8_engine_dotprod = {.name = "dotprod",
                                            .needs = LC_FEATURE_NEON | LC_FEATURE_DOTPROD,
                                            .step_time = 8,
                                            .least_weight = INT8_MIN,
+                                           .slider = &lc_q8_slider_dotprod,
                                            ENGINE_FIELDS};
 
 #endif

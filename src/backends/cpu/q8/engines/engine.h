@@ -9,7 +9,7 @@
 #ifndef LC_BACKENDS_CPU_Q8_ENGINES_ENGINE_H
 #define LC_BACKENDS_CPU_Q8_ENGINES_ENGINE_H
 
-#include "backends/cpu/q8/encoding.h"
+#include "backends/cpu/q8/engines/slider.h"
 #include "backends/cpu/vector/streaming.h"
 #include "base/cpu_features.h"
 #include "ops/matrix/dynamic_range.h"
@@ -94,8 +94,8 @@ typedef struct lc_q8_engine {
   const char *name;
   lc_features needs;
   lc_features pays_with; /* without which it is taken only if asked for */
-  int lanes;   /* columns in a vector */
-  int vectors; /* in a full panel */
+  int lanes;             /* columns in a vector */
+  int vectors;           /* in a full panel */
   int depth;
   int steps_at_once; /* divides every panel's steps */
   int step_time;     /* for one column, in a unit that only engines share */
@@ -130,6 +130,7 @@ typedef struct lc_q8_engine {
    * rows in a depth of four are followed by the middle one again. */
   void (*stage_plane)(const lc_q8_line *line, uint8_t *to);
   void (*multiply_each)(const lc_q8_panel *panel, const lc_q8_block *block);
+  const lc_q8_slider *slider; /* or NULL */
 } lc_q8_engine;
 
 /* The quickest first, up to a NULL. The last one needs nothing and does everything. */
@@ -137,8 +138,11 @@ extern const lc_q8_engine *const lc_q8_engines[];
 
 extern const lc_q8_engine lc_q8_engine_vnni_narrow, lc_q8_engine_vnni, lc_q8_engine_avx512_bytes,
     lc_q8_engine_avx512_arranged, lc_q8_engine_avx512, lc_q8_engine_avx_vnni,
-    lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2_crossed, lc_q8_engine_avx2, lc_q8_engine_i8mm,
-    lc_q8_engine_dotprod, lc_q8_engine_neon, lc_q8_engine_portable;
+    lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2_crossed,
+    lc_q8_engine_avx2, lc_q8_engine_i8mm, lc_q8_engine_dotprod, lc_q8_engine_neon,
+    lc_q8_engine_portable;
+
+extern const lc_q8_slider lc_q8_slider_avx2, lc_q8_slider_dotprod;
 
 /* The `arrange` of engines that limit pairs. It needs AVX2. */
 void lc_q8_arrange_pairs(lc_q8_span *stored, const lc_q8_encoding *encoding, int lanes, int vectors,

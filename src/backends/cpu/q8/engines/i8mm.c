@@ -75,6 +75,7 @@ const lc_q8_engine lc_q8_engine_i8mm = {.name = "i8mm",
                                         .needs = LC_FEATURE_NEON | LC_FEATURE_I8MM,
                                         .step_time = 10,
                                         .least_weight = INT8_MIN,
+                                        .slider = &lc_q8_slider_dotprod,
                                         ENGINE_FIELDS};
 
 #endif

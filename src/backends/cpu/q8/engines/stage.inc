@@ -64,7 +64,7 @@ LC_INLINE void stage_line(const lc_q8_line *line, uint8_t *to, int count) {
   } else if (any_row) {
     stage_runs(line, any_row, to, count, count);
   }
-  #ifdef CROSSES
+#ifdef CROSSES
   /* A last step may read past its line. Its weights there are 0, but x + w must not overflow. */
   pad(to + inside * size, line->padding, (line->after + DEPTH) * size);
 #else

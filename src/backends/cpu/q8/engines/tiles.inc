@@ -95,7 +95,8 @@ LC_INLINE void multiply_tiles(const lc_q8_panel *shared_panel, const lc_q8_block
     accumulate(&panel, inputs, sums, rows, vectors, each, tile++);
 #ifdef CROSSES
     LC_UNROLL
-    for (int i = 0; i < rows * vectors; i++) sums[i] = vi_add(sums[i], vi_splat(sites[i / vectors].start));
+    for (int i = 0; i < rows * vectors; i++)
+      sums[i] = vi_add(sums[i], vi_splat(sites[i / vectors].start));
 #endif
     if (block.encoding) {
       store_bytes(&panel, &to, block.output, sites, sums, rows, vectors);
@@ -158,7 +159,7 @@ static void multiply_aside(const lc_q8_panel *panel, const lc_q8_block *block, i
     const lc_q8_block part = {block->input, spare[0], sites, count, block->encoding, NULL};
     for (int i = 0; i < LC_MIN(count + with.rows - 1, TILES * with.rows); i++) {
       sites[i] = real[LC_MIN(i, count - 1)];
-sites[i].output = (uint32_t)i * SPARE_ROW_BYTES;
+      sites[i].output = (uint32_t)i * SPARE_ROW_BYTES;
     }
     with.multiply(panel, &part);
     if (block->unscaling) {

@@ -23,13 +23,25 @@ LC_INLINE vi dot(vi sums, vi input, vi columns) { return dot_quads(sums, input, 
 
 #include "backends/cpu/q8/engines/word_engine.inc"
 
+#define SLIDE_FLIP INT8_MIN
+#define add_taps dot_quads
+
+#include "backends/cpu/q8/engines/quad_slider.inc"
+
+DEFINE_SLIDES(int8, false, 3)
+DEFINE_SLIDES(int8, false, 5)
+
 LC_TARGET_END
+
+static const lc_q8_slider slider = {SLIDER_FIELDS, .unsigned_input = true,
+                                    .slide = {{SLIDES(int8, 3), SLIDES(int8, 5)}}};
 
 const lc_q8_engine lc_q8_engine_vnni = {.name = "vnni",
                                         .needs = LC_FEATURE_AVX512 | LC_FEATURE_AVX512_VNNI,
                                         .step_time = 2,
                                         .least_weight = INT8_MIN,
                                         .unsigned_input = true,
+                                        .slider = &slider,
                                         ENGINE_FIELDS};
 
 #endif
