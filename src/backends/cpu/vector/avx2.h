@@ -57,7 +57,8 @@ LC_INLINE vf vf_mul(vf a, vf b) { return _mm256_mul_ps(a, b); }
 LC_INLINE vf vf_div(vf a, vf b) { return _mm256_div_ps(a, b); }
 LC_INLINE vf vf_fma(vf a, vf b, vf c) { return _mm256_fmadd_ps(a, b, c); }
 LC_INLINE vf vf_sqrt(vf x) { return _mm256_sqrt_ps(x); }
-LC_INLINE vf vf_reciprocal(vf x) { return _mm256_div_ps(vf_splat(1), x); }
+#define vf_nearest(x) _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define vf_floor(x) _mm256_round_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 LC_INLINE vf vf_abs(vf x) { return _mm256_andnot_ps(vf_splat(-0.0F), x); }
 LC_INLINE vf vf_min(vf bound, vf x) { return _mm256_min_ps(bound, x); }
 LC_INLINE vf vf_max(vf bound, vf x) { return _mm256_max_ps(bound, x); }

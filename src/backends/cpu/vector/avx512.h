@@ -54,10 +54,8 @@ LC_INLINE vf vf_accumulate(vf a, vf b, vf sum) {
   return sum;
 }
 
-LC_INLINE vf vf_reciprocal(vf x) {
-  const vf estimate = _mm512_rcp14_ps(x);
-  return vf_fma(_mm512_fnmadd_ps(x, estimate, vf_splat(1)), estimate, estimate);
-}
+#define vf_nearest(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define vf_floor(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 
 LC_INLINE vf vf_if_less(vf a, vf b, vf yes, vf no) {
   return _mm512_mask_mov_ps(no, _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), yes);

@@ -52,12 +52,6 @@ LC_INLINE vf vf_minimum(vf a, vf b) { return vminq_f32(a, b); }
 LC_INLINE vf vf_maximum(vf a, vf b) { return vmaxq_f32(a, b); }
 LC_INLINE vf vf_if_less(vf a, vf b, vf yes, vf no) { return vbslq_f32(vcltq_f32(a, b), yes, no); }
 
-LC_INLINE vf vf_reciprocal(vf x) {
-  vf estimate = vrecpeq_f32(x);
-  estimate = vf_mul(estimate, vrecpsq_f32(x, estimate));
-  return vf_mul(estimate, vrecpsq_f32(x, estimate));
-}
-
 LC_INLINE void vf_zip(vf a, vf b, vf zipped[2]) {
   const float32x4x2_t both = vzipq_f32(a, b);
   zipped[0] = both.val[0];
@@ -83,6 +77,8 @@ LC_INLINE vf vf_accumulate(vf a, vf b, vf sum) {
   __asm__ volatile("fmla %0.4s, %1.4s, %2.s[" #lane "]" : "+w"(sum) : "w"(a), "w"(b) : "memory")
 
 LC_INLINE vf vf_fma(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
+#define vf_nearest vrndnq_f32
+#define vf_floor vrndmq_f32
 LC_INLINE vf vf_div(vf a, vf b) { return vdivq_f32(a, b); }
 LC_INLINE vf vf_sqrt(vf x) { return vsqrtq_f32(x); }
 LC_INLINE float vf_sum(vf x) { return vaddvq_f32(x); }
@@ -103,6 +99,15 @@ LC_INLINE void vf_store_halves(void *to, vf x) {
 #define VF_ACCUMULATE_LANE(a, b, pixel, lane, sum) \
   sum = vmlaq_lane_f32(sum, a, (lane) < 2 ? vget_low_f32(b) : vget_high_f32(b), (lane) % 2)
 LC_INLINE vf vf_fma(vf a, vf b, vf c) { return vmlaq_f32(c, a, b); }
+LC_INLINE vf vf_reciprocal(vf x) {
+  vf estimate = vrecpeq_f32(x);
+  estimate = vf_mul(estimate, vrecpsq_f32(x, estimate));
+  return vf_mul(estimate, vrecpsq_f32(x, estimate));
+}
+
+/* It has no division of vectors. */
+#define vf_fraction(a, b) vf_min(vf_splat(1), vf_max(vf_splat(-1), vf_mul(a, vf_reciprocal(b))))
+
 LC_INLINE vf vf_div(vf a, vf b) { return (vf){a[0] / b[0], a[1] / b[1], a[2] / b[2], a[3] / b[3]}; }
 LC_INLINE vf vf_sqrt(vf x) { return (vf){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])}; }
 LC_INLINE float vf_sum(vf x) { return (x[0] + x[2]) + (x[1] + x[3]); }

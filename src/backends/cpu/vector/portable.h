@@ -63,7 +63,6 @@ LC_INLINE vf vf_fma(vf a, vf b, vf c) { return a * b + c; }
 #define vf_accumulate(a, b, sum) vf_fma(a, b, sum)
 LC_INLINE vf vf_sqrt(vf x) { return (vf){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])}; }
 /* 1 / x to about 22 bits, for x from 2^-126 to 2^126. */
-LC_INLINE vf vf_reciprocal(vf x) { return vf_splat(1) / x; }
 LC_INLINE vf vf_abs(vf x) { return (vf)((vf_bits)x & INT32_MAX); }
 
 /* a < b ? yes : no */

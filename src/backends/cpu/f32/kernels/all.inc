@@ -2,8 +2,10 @@
 
 /* clang-format off */
 #include "backends/cpu/f32/kernels/basics.inc"
+#include "backends/cpu/f32/kernels/roundings.inc"
 #include "backends/cpu/f32/kernels/functions.inc"
 #include "backends/cpu/f32/kernels/maps.inc"
+#include "backends/cpu/f32/kernels/long_maps.inc"
 #include "backends/cpu/f32/kernels/folds.inc"
 #include "backends/cpu/f32/kernels/find.inc"
 #include "backends/cpu/f32/kernels/lstm.inc"
@@ -20,9 +22,10 @@
   {                                                                                               \
     .needs = (features), .lanes = VF_LANES, .panel_vectors = PANEL_VECTORS, .product = product,   \
     .winograd_input = winograd_input, .winograd_output = winograd_output, .depthwise = depthwise, \
-    .pool = pool, .unary = {UNARY_FUNCTIONS(MAP_ENTRY)}, .binary = {BINARY_FUNCTIONS(MAP_ENTRY)}, \
-    .fold_pixels = fold_pixels, .fold_channels = fold_channels, .softmax = softmax,               \
-    .normalize = normalize, .blend_pixels = blend_pixels, .blend_rows = blend_rows, .find = find, \
+    .pool = pool, .unary = {UNARY_FUNCTIONS(MAP_ENTRY) LONG_FUNCTIONS(MAP_ENTRY)},                \
+    .binary = {BINARY_FUNCTIONS(MAP_ENTRY)}, .fold_pixels = fold_pixels,                          \
+    .fold_channels = fold_channels, .softmax = softmax, .normalize = normalize,                   \
+    .blend_pixels = blend_pixels, .blend_rows = blend_rows, .find = find,                         \
     .log_softmax = log_softmax, .l2_normalize = l2_normalize, .lstm_cell = lstm_cell,             \
     .transpose = transpose, .dot_lines = dot_lines, .add_lines = add_lines,                       \
     .magnitude = magnitude, .find_extent = find_extent, .mask_scores = mask_scores,               \

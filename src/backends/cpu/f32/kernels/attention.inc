@@ -51,7 +51,10 @@ static float mask_scores(const lc_f32_masking *masking, const float *mask, float
     const bool whole = c + VF_LANES <= count;
     const vf_part part = part_of(count - c);
     vf x = load(scores + c, whole, part);
-    if (how.cap != 0) x = vf_mul(hyperbolic_tangent(x), vf_splat(how.cap));
+    if (how.cap != 0) {
+      hyperbolic_tangent(&x, 1);
+      x = vf_mul(x, vf_splat(how.cap));
+    }
     largest = vf_max(largest, magnitude_of(x));
     if (mask) {
       const vf y = load(mask + c, whole, part);
@@ -70,13 +73,9 @@ static void soften(const lc_f32_softening *state) {
     const vf old_top = vf_load(s.tops + c);
     const vf top =
         vf_max(old_top, fold_vectors(LC_F32_LARGEST, scores, s.width, s.count, true, vf_first(0)));
-    const vf decay = exp_of_negative(vf_mul(vf_sub(old_top, top), beta));
-    vf sum = vf_splat(0);
-    for (size_t i = 0; i < s.count; i++, scores += s.width) {
-      const vf power = exp_of_negative(vf_mul(vf_sub(vf_load(scores), top), beta));
-      vf_store(scores, power);
-      sum = vf_add(sum, power);
-    }
+    vf decay = vf_mul(vf_sub(old_top, top), beta);
+    exp_of_negative(&decay, 1);
+    const vf sum = store_vectors_of_powers(scores, s.width, s.count, top, s.beta, scores);
     vf_store(s.tops + c, top);
     vf_store(s.sums + c, vf_fma(vf_load(s.sums + c), decay, sum));
     for (size_t i = c; i < s.result_count * s.width; i += s.width) {

@@ -40,3 +40,16 @@ LC_INLINE vf hard_swish(vf x) {
   const vf gate = vf_fma(x, vf_splat(1.0F / 6), vf_splat(0.5F));
   return vf_mul(x, clamp(gate, vf_splat(0), vf_splat(1)));
 }
+
+/* A long chain of operations on one vector leaves a core waiting, even one that runs out of order.
+ * So such functions take `n` vectors, up to WAYS, and do each step for all before the next. */
+enum { WAYS = VF_IS_NATIVE ? 4 : 1 };
+
+#define SIDE_BY_SIDE(to, of_i)    \
+  do {                            \
+    LC_UNROLL                     \
+    for (int i = 0; i < n; i++) { \
+      (to)[i] = (of_i);           \
+      VF_KEEP((to)[i]);           \
+    }                             \
+  } while (0)

@@ -113,23 +113,43 @@ LC_INLINE void rescale(const float *from, float centre, float factor, float *to,
   vf_store_part(to + c, vf_mul(last, vf_splat(factor)), tail);
 }
 
+/* Of `n` vectors that are `stride` apart, to the same places at `to`. Returns their sum. */
+LC_INLINE vf store_some_powers(const float *from, size_t stride, int n, vf top, float beta,
+                               float *to) {
+  vf x[WAYS];
+  SIDE_BY_SIDE(x, vf_mul(vf_sub(vf_load(from + i * stride), top), vf_splat(beta)));
+  exp_of_negative(x, n);
+  LC_UNROLL
+  for (int i = 0; i < n; i++) {
+    vf_store(to + i * stride, x[i]);
+    if (i) x[0] = vf_add(x[0], x[i]);
+  }
+  return x[0];
+}
+
+static vf store_vectors_of_powers(const float *from, size_t stride, size_t count, vf top,
+                                  float beta, float *to) {
+  vf sum = vf_splat(0);
+  size_t at = 0;
+  for (; count >= WAYS; count -= WAYS, at += WAYS * stride)
+    sum = vf_add(sum, store_some_powers(from + at, stride, WAYS, top, beta, to + at));
+  for (; count > 0; count--, at += stride)
+    sum = vf_add(sum, store_some_powers(from + at, stride, 1, top, beta, to + at));
+  return sum;
+}
+
 /* Returns the sum of the powers. `beta` is positive. */
 LC_INLINE float store_powers(const float *from, float largest, float beta, float *to,
                              size_t count) {
   const vf top = vf_splat(largest);
-  const vf_part tail = part_of(count % VF_LANES);
-  vf sum = vf_splat(0);
-  size_t c = 0;
-  for (; c + VF_LANES <= count; c += VF_LANES) {
-    const vf power = exp_of_negative(vf_mul(vf_sub(vf_load(from + c), top), vf_splat(beta)));
-    vf_store(to + c, power);
-    sum = vf_add(sum, power);
-  }
-  if (c == count) return vf_sum(sum);
-  const vf power =
-      exp_of_negative(vf_mul(vf_sub(vf_load_part(from + c, tail), top), vf_splat(beta)));
-  vf_store_part(to + c, power, tail);
-  return vf_sum(vf_add(sum, first_lanes(power, count - c, 0)));
+  const size_t rest = count % VF_LANES, c = count - rest;
+  const vf sum =
+      c ? store_vectors_of_powers(from, VF_LANES, c / VF_LANES, top, beta, to) : vf_splat(0);
+  if (!rest) return vf_sum(sum);
+  vf last = vf_mul(vf_sub(vf_load_part(from + c, part_of(rest)), top), vf_splat(beta));
+  exp_of_negative(&last, 1);
+  vf_store_part(to + c, last, part_of(rest));
+  return vf_sum(vf_add(sum, first_lanes(last, rest, 0)));
 }
 
 static void softmax(lc_f32_source input, float beta, const lc_f32_block *output) {
@@ -149,7 +169,8 @@ static void log_softmax(lc_f32_source input, const lc_f32_block *output) {
     float *to = out.data + pixel * out.stride;
     const float *from = input.data + pixel * input.stride;
     const float largest = peak_of(from, out.channels);
-    const vf shift = logarithm(vf_splat(store_powers(from, largest, 1, to, out.channels)));
+    vf shift = vf_splat(store_powers(from, largest, 1, to, out.channels));
+    logarithm(&shift, 1);
     for (size_t c = 0; c < out.channels; c += VF_LANES) {
       const vf_part part = part_of(out.channels - c);
       vf_store_part(to + c, vf_sub(vf_sub(vf_load_part(from + c, part), vf_splat(largest)), shift),

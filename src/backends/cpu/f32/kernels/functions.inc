@@ -1,89 +1,78 @@
-/* Roundings and transcendental functions. Polynomials are minimax fits of the relative error,
- * unless they are called series. */
-
-typedef int32_t lane_bits __attribute__((vector_size(sizeof(vf))));
-
-LC_INLINE vf negated(vf x) { return (vf)((lane_bits)x ^ INT32_MIN); }
-
-LC_INLINE vf with_sign_of(vf x, vf size) {
-  return (vf)(((lane_bits)x & INT32_MIN) | (lane_bits)size);
-}
-
-LC_INLINE vf sign_of(vf x) {
-  const vf size = vf_abs(x);
-  return vf_if_less(vf_splat(0), size, with_sign_of(x, vf_splat(1)), size);
-}
-
-/* Floats from 2^23 up have no fraction. */
-LC_INLINE vf nearest_integer(vf x) {
-  const vf size = vf_abs(x), whole = vf_splat(0x1p23F);
-  return vf_if_less(size, whole, with_sign_of(x, vf_sub(vf_add(size, whole), whole)), x);
-}
-
-LC_INLINE vf integer_below(vf x) {
-  const vf nearest = nearest_integer(x);
-  return vf_if_less(x, nearest, vf_sub(nearest, vf_splat(1)), nearest);
-}
+/* Transcendental functions, of `n` vectors in place: see SIDE_BY_SIDE. Polynomials are minimax fits
+ * of the relative error, unless they are called series. */
 
 #define LOG2_E 1.44269504F
 
 /* Adding this rounds to an integer, which lands in the lowest bits with the exponent's bias. */
 #define ROUNDER (0x1.8p23F + 127)
 
-LC_INLINE vf polynomial(vf x, const float *coefficients, int count) {
-  vf sum = vf_splat(coefficients[count - 1]);
+/* For a quotient from -1 to 1. */
+#ifndef vf_fraction
+#define vf_fraction vf_div
+#endif
+
+LC_INLINE void polynomial(vf *to, const vf *x, int n, const float *coefficients, int count) {
+  SIDE_BY_SIDE(to,
+               vf_fma(x[i], vf_splat(coefficients[count - 1]), vf_splat(coefficients[count - 2])));
   LC_UNROLL
-  for (int i = count - 2; i >= 0; i--) sum = vf_fma(sum, x, vf_splat(coefficients[i]));
-  return sum;
+  for (int k = count - 3; k >= 0; k--)
+    SIDE_BY_SIDE(to, vf_fma(to[i], x[i], vf_splat(coefficients[k])));
 }
 
 /* 2^x from -1/2 to 1/2, within 1e-7. */
-LC_INLINE vf small_exp2(vf x) {
+LC_INLINE void small_exp2(vf *to, const vf *x, int n) {
   static const float terms[] = {
       1, 0.693146978F, 0.240222421F, 0.0555073375F, 0.00967151286F, 0.00132647271F};
-  return polynomial(x, terms, 6);
+  polynomial(to, x, n, terms, 6);
 }
 
-/* 2^(x * factor) + addend, for products from -127, which gives the addend, to 127. */
-LC_INLINE vf bounded_exp2(vf x, float factor, float addend) {
-  const vf rounded = vf_fma(x, vf_splat(factor), vf_splat(ROUNDER));
-  const vf rest = vf_fma(x, vf_splat(factor), vf_sub(vf_splat(ROUNDER), rounded));
-  const vf whole = vf_shift_to_exponent(rounded);
-  return addend != 0 ? vf_fma(small_exp2(rest), whole, vf_splat(addend))
-                     : vf_mul(small_exp2(rest), whole);
+/* At the lower bound the whole power is 0. */
+LC_INLINE void exp_of_negative(vf *x, int n) {
+  vf rounded[WAYS], rest[WAYS];
+  SIDE_BY_SIDE(x, vf_max(vf_splat(-88), x[i]));
+  SIDE_BY_SIDE(rounded, vf_fma(x[i], vf_splat(LOG2_E), vf_splat(ROUNDER)));
+  SIDE_BY_SIDE(rest, vf_fma(x[i], vf_splat(LOG2_E), vf_sub(vf_splat(ROUNDER), rounded[i])));
+  small_exp2(x, rest, n);
+  SIDE_BY_SIDE(x, vf_mul(x[i], vf_shift_to_exponent(rounded[i])));
 }
-
-LC_INLINE vf exp_of_negative(vf x) { return bounded_exp2(vf_max(vf_splat(-88), x), LOG2_E, 0); }
 
 /* Over the whole range. It takes off the multiple of ln 2 in two steps, to keep every digit. */
-LC_INLINE vf exponential(vf x) {
-  x = clamp(x, vf_splat(-87.4F), vf_splat(88.8F));
-  const vf rounded = vf_fma(x, vf_splat(LOG2_E), vf_splat(ROUNDER - 1));
-  const vf whole = vf_sub(rounded, vf_splat(ROUNDER - 1));
-  const vf rest =
-      vf_fma(whole, vf_splat(2.12194440e-4F), vf_fma(whole, vf_splat(-0.693359375F), x));
-  const vf mantissa = small_exp2(vf_mul(rest, vf_splat(LOG2_E)));
-  return vf_mul(vf_add(mantissa, mantissa), vf_shift_to_exponent(rounded));
+LC_INLINE void exponential(vf *x, int n) {
+  vf rounded[WAYS], whole[WAYS], rest[WAYS];
+  SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-87.4F), vf_splat(88.8F)));
+  SIDE_BY_SIDE(rounded, vf_fma(x[i], vf_splat(LOG2_E), vf_splat(ROUNDER - 1)));
+  SIDE_BY_SIDE(whole, vf_sub(rounded[i], vf_splat(ROUNDER - 1)));
+  SIDE_BY_SIDE(rest, vf_fma(whole[i], vf_splat(-0.693359375F), x[i]));
+  SIDE_BY_SIDE(rest, vf_fma(whole[i], vf_splat(2.12194440e-4F), rest[i]));
+  SIDE_BY_SIDE(rest, vf_mul(rest[i], vf_splat(LOG2_E)));
+  small_exp2(x, rest, n);
+  SIDE_BY_SIDE(x, vf_mul(vf_add(x[i], x[i]), vf_shift_to_exponent(rounded[i])));
 }
 
 /* With x = 2^e * m and m within a factor of sqrt 2 from 1, by the series of 2 artanh. */
-LC_INLINE vf logarithm(vf x) {
+LC_INLINE void logarithm(vf *x, int n) {
   static const float terms[] = {2, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9};
   const int32_t root_of_half = 0x3F3504F3, fraction_bits = 23;
-  const lane_bits above = (lane_bits)vf_abs(x) - root_of_half;
-  const vf exponent = __builtin_convertvector(above >> fraction_bits, vf);
-  const vf m = (vf)((above & ((1 << fraction_bits) - 1)) + root_of_half);
-  const vf ratio = vf_mul(vf_sub(m, vf_splat(1)), vf_reciprocal(vf_add(m, vf_splat(1))));
-  const vf usual = vf_fma(exponent, vf_splat(0.693147181F),
-                          vf_mul(ratio, polynomial(vf_mul(ratio, ratio), terms, 5)));
-  const vf at_most_0 = vf_if_less(x, vf_splat(0), vf_splat(NAN), vf_splat(-INFINITY));
-  return vf_if_less(x, vf_splat(FLT_MIN), at_most_0, vf_if_less(x, vf_splat(INFINITY), usual, x));
+  vf ratio[WAYS], square[WAYS], usual[WAYS];
+  SIDE_BY_SIDE(ratio, (vf)((((lane_bits)vf_abs(x[i]) - root_of_half) & ((1 << fraction_bits) - 1)) +
+                           root_of_half));
+  SIDE_BY_SIDE(ratio, vf_fraction(vf_sub(ratio[i], vf_splat(1)), vf_add(ratio[i], vf_splat(1))));
+  SIDE_BY_SIDE(square, vf_mul(ratio[i], ratio[i]));
+  polynomial(usual, square, n, terms, 5);
+  SIDE_BY_SIDE(usual, vf_fma(__builtin_convertvector(
+                                 ((lane_bits)vf_abs(x[i]) - root_of_half) >> fraction_bits, vf),
+                             vf_splat(0.693147181F), vf_mul(ratio[i], usual[i])));
+  SIDE_BY_SIDE(x, vf_if_less(x[i], vf_splat(FLT_MIN),
+                             vf_if_less(x[i], vf_splat(0), vf_splat(NAN), vf_splat(-INFINITY)),
+                             vf_if_less(x[i], vf_splat(INFINITY), usual[i], x[i])));
 }
 
 /* For an exponent that is no integer. Of the negative numbers, only infinity has such a power. */
-LC_INLINE vf power(vf x, vf exponent) {
-  const vf base = vf_if_less(x, vf_splat(-FLT_MAX), vf_splat(INFINITY), x);
-  return exponential(vf_mul(exponent, logarithm(base)));
+LC_INLINE void power(vf *x, int n, float exponent) {
+  SIDE_BY_SIDE(x, vf_if_less(x[i], vf_splat(-FLT_MAX), vf_splat(INFINITY), x[i]));
+  logarithm(x, n);
+  SIDE_BY_SIDE(x, vf_mul(x[i], vf_splat(exponent)));
+  exponential(x, n);
 }
 
 /* Beyond this, multiples of the parts of pi are no longer exact. */
@@ -97,46 +86,90 @@ static __attribute__((noinline, cold)) vf mend_large_angles(vf x, vf results, bo
 }
 
 /* The sine, at the distance from the nearest zero. */
-LC_INLINE vf wave(vf x, bool is_cosine) {
+LC_INLINE void wave(vf *x, int n, bool is_cosine) {
   static const float terms[] = {1, -0.166666592F, 0.00833305644F, -1.98088391e-4F, 2.60400442e-6F};
   static const float parts_of_pi[] = {3.140625F, 9.67502594e-4F, 1.50990672e-7F, 5.12668814e-12F};
   const vf rounder = vf_splat(0x1.8p23F), shift = vf_splat(is_cosine ? 0.5F : 0);
-  const vf rounded = vf_add(vf_fma(x, vf_splat(0.318309886F), shift), rounder);
-  const vf half_turns = vf_sub(vf_sub(rounded, rounder), shift);
-  vf rest = x;
+  vf rounded[WAYS], half_turns[WAYS], rest[WAYS], square[WAYS], results[WAYS], sizes = vf_splat(0);
+  SIDE_BY_SIDE(rounded, vf_add(vf_fma(x[i], vf_splat(0.318309886F), shift), rounder));
+  SIDE_BY_SIDE(half_turns, vf_sub(vf_sub(rounded[i], rounder), shift));
   LC_UNROLL
-  for (int i = 0; i < 4; i++) rest = vf_fma(half_turns, vf_splat(-parts_of_pi[i]), rest);
-  rest = (vf)((lane_bits)rest ^ (-((lane_bits)rounded & 1) & INT32_MIN));
-  const vf results = vf_mul(rest, polynomial(vf_mul(rest, rest), terms, 5));
-  const vf is_large = vf_if_less(vf_splat(MOST_ANGLE), vf_abs(x), vf_splat(1), vf_splat(0));
-  return __builtin_expect(vf_sum(is_large) > 0, 0) ? mend_large_angles(x, results, is_cosine)
-                                                   : results;
+  for (int k = 0; k < 4; k++)
+    SIDE_BY_SIDE(rest, vf_fma(half_turns[i], vf_splat(-parts_of_pi[k]), k ? rest[i] : x[i]));
+  SIDE_BY_SIDE(square, vf_mul(rest[i], rest[i]));
+  SIDE_BY_SIDE(rest, (vf)((lane_bits)rest[i] ^ (-((lane_bits)rounded[i] & 1) & INT32_MIN)));
+  polynomial(results, square, n, terms, 5);
+  SIDE_BY_SIDE(results, vf_mul(rest[i], results[i]));
+  LC_UNROLL
+  for (int i = 0; i < n; i++) sizes = vf_add(sizes, vf_abs(x[i]));
+  const vf is_large = vf_if_less(sizes, vf_splat(MOST_ANGLE), vf_splat(0), vf_splat(1));
+  if (__builtin_expect(vf_sum(is_large) > 0, 0))
+    SIDE_BY_SIDE(results, mend_large_angles(x[i], results[i], is_cosine));
+  SIDE_BY_SIDE(x, results[i]);
 }
 
-/* At the lower bound the reciprocal is subnormal, and flushed to 0. */
-LC_INLINE vf logistic(vf x) {
-  return vf_reciprocal(bounded_exp2(clamp(x, vf_splat(-88), vf_splat(88)), -LOG2_E, 1));
+LC_INLINE void exponential_linear(vf *x, int n) {
+  vf powers[WAYS];
+  SIDE_BY_SIDE(powers, x[i]);
+  exp_of_negative(powers, n);
+  SIDE_BY_SIDE(x, vf_if_less(x[i], vf_splat(0), vf_sub(powers[i], vf_splat(1)), x[i]));
 }
 
-LC_INLINE vf hyperbolic_tangent(vf x) {
-  static const float terms[] = {1, -0.333331439F, 0.133258789F, -0.053045492F, 0.017241486F};
-  const vf small = vf_mul(x, polynomial(vf_mul(x, x), terms, 5));
-  const vf large = vf_fma(logistic(vf_add(x, x)), vf_splat(2), vf_splat(-1));
-  return vf_if_less(vf_abs(x), vf_splat(0.5F), small, large);
+/* 2^(x * factor) = whole * (even + rest) / (even - rest), where `x` becomes `rest`. That takes
+ * fewer steps than a polynomial where a division follows anyway. */
+LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, vf *whole, vf *even) {
+  static const float terms[] = {2.88539008F, 0.115524247F, -9.21397645e-4F};
+  vf square[WAYS];
+  SIDE_BY_SIDE(whole, vf_fma(x[i], vf_splat(factor), vf_splat(ROUNDER)));
+  SIDE_BY_SIDE(x, vf_fma(x[i], vf_splat(factor), vf_sub(vf_splat(ROUNDER), whole[i])));
+  SIDE_BY_SIDE(square, vf_mul(x[i], x[i]));
+  SIDE_BY_SIDE(whole, vf_shift_to_exponent(whole[i]));
+  polynomial(even, square, n, terms, 3);
 }
 
-/* With erfc from Abramowitz and Stegun's formula 7.1.26, halved, which is within 1e-7. */
-LC_INLINE vf gelu(vf x) {
-  static const float terms[] = {0.127414796F, -0.142248368F, 0.710706871F, -0.726576014F,
-                                0.530702715F};
-  const vf size = vf_min(vf_splat(13.27F), vf_abs(x));
-  const vf t = vf_reciprocal(vf_fma(size, vf_splat(0.231641888F), vf_splat(1)));
-  const vf bell = bounded_exp2(vf_mul(size, size), -LOG2_E / 2, 0);
-  const vf tail = vf_mul(vf_mul(t, polynomial(t, terms, 5)), bell);
-  return vf_sub(vf_max(vf_splat(0), x), vf_mul(size, tail));
+/* At the lower bound the divisor is still finite, and the result is flushed to 0. */
+LC_INLINE void logistic(vf *x, int n) {
+  vf whole[WAYS], even[WAYS], under[WAYS];
+  SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-87.55F), vf_splat(88)));
+  exp2_as_ratio(x, n, -LOG2_E, whole, even);
+  SIDE_BY_SIDE(under, vf_sub(even[i], x[i]));
+  SIDE_BY_SIDE(x, vf_fma(whole[i], vf_add(even[i], x[i]), under[i]));
+  SIDE_BY_SIDE(x, vf_fraction(under[i], x[i]));
 }
 
-LC_INLINE vf gelu_by_tanh(vf x) {
-  const vf cubic = vf_fma(vf_mul(x, x), vf_splat(0.0713548163F), vf_splat(1.59576912F));
-  return vf_mul(x, logistic(vf_mul(x, cubic)));
+/* Near 0, `whole` is 1 and nothing cancels. */
+LC_INLINE void hyperbolic_tangent(vf *x, int n) {
+  vf whole[WAYS], even[WAYS];
+  SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-10), vf_splat(10)));
+  exp2_as_ratio(x, n, 2 * LOG2_E, whole, even);
+  LC_UNROLL
+  for (int i = 0; i < n; i++) {
+    const vf less = vf_sub(whole[i], vf_splat(1)), more = vf_add(whole[i], vf_splat(1));
+    whole[i] = vf_fma(more, even[i], vf_mul(less, x[i]));
+    x[i] = vf_fma(less, even[i], vf_mul(more, x[i]));
+  }
+  SIDE_BY_SIDE(x, vf_fraction(x[i], whole[i]));
+}
+
+/* The normal distribution's tail is the square of a ratio, within 2e-7 even when it is multiplied
+ * by x. From 5.5 on it is 0. */
+LC_INLINE void gelu(vf *x, int n) {
+  static const float over[] = {0.128564849F, -0.0567525513F, 0.00822528731F, -3.64371983e-4F};
+  static const float under[] = {
+      1, -0.224316791F, 0.134419456F, -0.0137770846F, 0.00342455879F, 3.64297448e-4F};
+  const vf end = vf_splat(5.5F);
+  vf size[WAYS], root[WAYS], divisor[WAYS];
+  SIDE_BY_SIDE(size, vf_min(end, vf_abs(x[i])));
+  polynomial(divisor, size, n, under, 6);
+  polynomial(root, size, n, over, 4);
+  SIDE_BY_SIDE(root, vf_fraction(vf_mul(root[i], vf_sub(end, size[i])), divisor[i]));
+  SIDE_BY_SIDE(x, vf_sub(vf_max(vf_splat(0), x[i]), vf_mul(vf_mul(size[i], root[i]), root[i])));
+}
+
+LC_INLINE void gelu_by_tanh(vf *x, int n) {
+  vf gate[WAYS];
+  SIDE_BY_SIDE(gate, vf_fma(vf_mul(x[i], x[i]), vf_splat(0.0713548163F), vf_splat(1.59576912F)));
+  SIDE_BY_SIDE(gate, vf_mul(x[i], gate[i]));
+  logistic(gate, n);
+  SIDE_BY_SIDE(x, vf_mul(x[i], gate[i]));
 }

@@ -1,13 +1,11 @@
 /* Functions of each element. */
 
-#define UNARY_FUNCTIONS(X)         \
-  X(CLAMP, clamp(x, min, max))     \
-  X(LEAKY_RELU, leak(x, y))        \
-  X(ABS, vf_abs(x))                \
-  X(NEG, negated(x))               \
-  X(LOGISTIC, logistic(x))         \
-  X(SWISH, vf_mul(x, logistic(x))) \
-  X(HARD_SWISH, hard_swish(x))     \
+#define UNARY_FUNCTIONS(X)     \
+  X(CLAMP, clamp(x, min, max)) \
+  X(LEAKY_RELU, leak(x, y))    \
+  X(ABS, vf_abs(x))            \
+  X(NEG, negated(x))           \
+  X(HARD_SWISH, hard_swish(x)) \
   WIDE_UNARY_FUNCTIONS(X)
 
 #define BINARY_FUNCTIONS(X)     \
@@ -26,24 +24,15 @@
 #define WIDE_UNARY_FUNCTIONS(X)
 #define WIDE_BINARY_FUNCTIONS(X)
 #else
-#define WIDE_UNARY_FUNCTIONS(X)                                                  \
-  X(SQUARE, vf_mul(x, x))                                                        \
-  X(CUBE, vf_mul(vf_mul(x, x), x))                                               \
-  X(SIGN, sign_of(x))                                                            \
-  X(ROUND, nearest_integer(x))                                                   \
-  X(FLOOR, integer_below(x))                                                     \
-  X(CEIL, negated(integer_below(negated(x))))                                    \
-  X(SQRT, vf_sqrt(x))                                                            \
-  X(RSQRT, vf_div(vf_splat(1), vf_sqrt(x)))                                      \
-  X(EXP, exponential(x))                                                         \
-  X(LOG, logarithm(x))                                                           \
-  X(POWER, power(x, y))                                                          \
-  X(SIN, wave(x, false))                                                         \
-  X(COS, wave(x, true))                                                          \
-  X(ELU, vf_if_less(x, vf_splat(0), vf_sub(exp_of_negative(x), vf_splat(1)), x)) \
-  X(TANH, hyperbolic_tangent(x))                                                 \
-  X(GELU, gelu(x))                                                               \
-  X(GELU_TANH, gelu_by_tanh(x))
+#define WIDE_UNARY_FUNCTIONS(X)          \
+  X(SQUARE, vf_mul(x, x))                \
+  X(CUBE, vf_mul(vf_mul(x, x), x))       \
+  X(SIGN, sign_of(x))                    \
+  X(ROUND, vf_nearest(x))                \
+  X(FLOOR, vf_floor(x))                  \
+  X(CEIL, negated(vf_floor(negated(x)))) \
+  X(SQRT, vf_sqrt(x))                    \
+  X(RSQRT, vf_div(vf_splat(1), vf_sqrt(x)))
 
 #define WIDE_BINARY_FUNCTIONS(X) \
   X(REVERSED_DIV, vf_div(y, x))  \
