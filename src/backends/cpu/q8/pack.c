@@ -166,7 +166,9 @@ static void *array_in(const lc_q8_header *memory, const layout *at, int array) {
 
 /* Returns the column's scale. */
 static float finish_column(const lc_q8_packing *packing, lc_q8_header *memory, const layout *at,
-                           int column, uint32_t weight_sum) {
+                           int column, uint32_t weight_sum, uint32_t start) {
+  int32_t *first_sum = (int32_t *)array_in(memory, at, BIAS) + column;
+  *first_sum = (int32_t)(0 - start);
   float *scale = (float *)array_in(memory, at, SCALES) + column;
   if (packing->keeps_sums) {
     ((int32_t *)array_in(memory, at, WEIGHT_SUMS))[column] = (int32_t)weight_sum;
@@ -175,8 +177,7 @@ static float finish_column(const lc_q8_packing *packing, lc_q8_header *memory, c
     return *scale = packing->weight_scales[column];
   }
   const uint32_t bias = packing->bias ? ((const uint32_t *)packing->bias)[column] : 0;
-  ((int32_t *)array_in(memory, at, BIAS))[column] =
-      (int32_t)(bias - weight_sum * (uint32_t)packing->input_zero_point);
+  *first_sum = (int32_t)(bias - start - weight_sum * (uint32_t)packing->input_zero_point);
   return *scale = lc_q8_product_scale(packing->input_scale, packing->weight_scales[column],
                                       packing->output_scale);
 }
@@ -198,7 +199,8 @@ void lc_q8_pack(const lc_q8_packing *packing, const lc_q8_extent *extent, lc_q8_
     lc_q8_panel panel = panel_from(packing, first);
     const bool is_common = set_steps(packing, &panel, lc_q8_write_steps(packing, &panel, &steps));
     for (int c = 0; c < panel.columns; c++) {
-      stored->has_large_scale |= finish_column(packing, memory, &at, first++, steps.sums[c]) >= 1;
+      stored->has_large_scale |=
+          finish_column(packing, memory, &at, first++, steps.sums[c], steps.starts[c]) >= 1;
     }
     if (packing->engine->cross_weights) {
       panel.weights = steps.weights;
@@ -221,8 +223,8 @@ void lc_q8_bind(const lc_q8_packing *packing, const lc_q8_header *memory,
   const layout at = layout_of(packing, &memory->extent);
   const uint32_t *offsets = (const uint32_t *)((const char *)memory + at.offsets);
   for (size_t i = 0; new_offsets && i < memory->extent.offsets; i++) {
-    new_offsets[i] = offsets[i] / packed_line_bytes * packing->staging.line_bytes +
-                     offsets[i] % packed_line_bytes;
+    const uint32_t lines = offsets[i] < LC_Q8_STRETCH_MARK ? offsets[i] / packed_line_bytes : 0;
+    new_offsets[i] = offsets[i] + lines * (packing->staging.line_bytes - packed_line_bytes);
   }
   if (new_offsets) offsets = new_offsets;
   packed->weight_sums = packing->keeps_sums ? array_in(memory, &at, WEIGHT_SUMS) : NULL;

@@ -204,7 +204,9 @@ static void settle(const lc_cpu *cpu, lc_q8_product *product, const lc_product *
       lc_q8_run_steps(packing, &(lc_q8_panel){.columns = 1}),
       -lc_q8_encoding_of((locum_type)filter->type, filter->zero_point, NULL).zero_point};
   product->streams =
-      product->extent.weight_bytes > cpu->cache_bytes / STREAMED_SHARE ? cpu->streams : 1;
+      engine->stream && product->extent.weight_bytes > cpu->cache_bytes / STREAMED_SHARE
+          ? cpu->streams
+          : 1;
   product->prefetch_bytes = cpu->prefetch_bytes;
   const uint64_t step_cost =
       product->extent.weight_bytes / (size_t)engine->depth * engine->step_time;

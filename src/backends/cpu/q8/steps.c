@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/cpu/moves/copy.h"
+#include "backends/cpu/q8/stretches.h"
 #include "backends/cpu/vector/target.h"
 #include "ops/number.h"
 
@@ -71,13 +72,16 @@ typedef struct writer {
   lc_q8_encoding encoding;
   int columns;    /* in whole vectors */
   int count;      /* of steps so far, */
-  int extra;      /* and of those among them that only repeat another */
+  int extra;      /* and of those among them that take no new inputs */
   int spans_left; /* after which a sample ends */
   /* One span of a run. */
   levels stored[LC_Q8_MAX_COLUMNS];
   levels centred[LC_Q8_MAX_COLUMNS]; /* less the zero point, where that fits */
   levels orders[LC_Q8_MAX_LANES];
   wrapping_words sums[LC_Q8_MAX_COLUMNS]; /* of all spans so far */
+  /* With short sums, each step is made here and then passed on. */
+  int8_t step[2 * LC_Q8_STRETCH_PAIRS];
+  lc_q8_stretches stretches;
 } writer;
 
 static void gather_any(writer *w, ptrdiff_t run, int position, int length) {
@@ -175,10 +179,15 @@ static int side_by_side(const lc_q8_engine *engine) {
 static int8_t *add_step(writer *w, int first, uint32_t offset) {
   const lc_q8_engine *engine = w->packing->engine;
   const size_t step = (size_t)w->count++;
+  if (engine->has_short_sums) return w->step;
   if (!w->to) return NULL;
   w->to->offsets[step] = offset;
   int8_t *to = w->to->weights + step * lc_q8_step_bytes(engine, w->panel);
   return engine->arrange ? transpose(w->orders, engine->lanes, first, engine->depth, to) : to;
+}
+
+static void end_step(writer *w, uint32_t offset) {
+  if (w->packing->engine->has_short_sums) lc_q8_add_to_stretch(&w->stretches, w->step, offset);
 }
 
 LC_INLINE halves at_most(halves x, halves limit) { return x ^ ((x ^ limit) & (limit < x)); }
@@ -229,7 +238,9 @@ static void add_spread_steps(writer *w, int first, uint32_t offset, bool has_thr
   }
   for (;; w->extra++) {
     if (has_three_rows && engine->limits_pairs) share_middle_row(left, w->columns);
-    if (!take_some(engine, left, count, add_step(w, first, offset))) break;
+    const bool has_more = take_some(engine, left, count, add_step(w, first, offset));
+    end_step(w, offset);
+    if (!has_more) break;
   }
 }
 
@@ -254,6 +265,7 @@ static void write_span(writer *w, int length, uint32_t offset, uint32_t advance)
     int8_t *to = add_step(w, first, offset);
     for (int at = 0, side = side_by_side(engine); to && at < depth; at += side)
       to = transpose(w->centred, w->columns, first + at, side, to);
+    end_step(w, offset);
   }
 }
 
@@ -321,11 +333,16 @@ static void write_runs(writer *w, const lc_q8_packing *packing, const lc_q8_pane
                 .runs = runs_of(filter, panel),
                 .encoding = lc_q8_encoding_of((locum_type)filter->type, filter->zero_point, NULL),
                 .columns = (int)lc_round_up((size_t)panel->columns, (size_t)packing->engine->lanes),
-                .spans_left = most_spans};
+                .spans_left = most_spans,
+                .stretches = {to, lc_q8_step_bytes(packing->engine, panel)}};
+  if (to) memset(to->starts, 0, sizeof to->starts);
   memset(w->stored, filter->zero_point, sizeof w->stored);
   for (int row = 0; row < w->runs.rows; row++) {
     for (int tap = 0; tap < w->runs.taps; tap++) write_run(w, row, tap);
   }
+  lc_q8_end_stretch(&w->stretches);
+  w->count += w->stretches.heads;
+  w->extra += w->stretches.heads;
 }
 
 float lc_q8_sample_steps(const lc_q8_packing *packing, const lc_q8_panel *panel) {

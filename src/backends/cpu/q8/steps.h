@@ -7,7 +7,8 @@
 typedef struct lc_q8_steps {
   int8_t *weights;
   uint32_t *offsets;
-  uint32_t sums[LC_Q8_MAX_COLUMNS]; /* of each column's weights */
+  uint32_t sums[LC_Q8_MAX_COLUMNS];   /* of each column's weights */
+  uint32_t starts[LC_Q8_MAX_COLUMNS]; /* of all its stretches, if the engine has those */
 } lc_q8_steps;
 
 static inline size_t lc_q8_step_bytes(const lc_q8_engine *engine, const lc_q8_panel *panel) {

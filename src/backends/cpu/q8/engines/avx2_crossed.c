@@ -36,14 +36,16 @@ typedef struct step_inputs {
  * hold nothing for long are taken out of the compiler's hands. */
 LC_INLINE void add_row(const step_inputs *x, const vi *firsts, const vi *seconds, vi *sums,
                        int vectors) {
+  vi left = sums[0], right = sums[vectors - 1]; /* or GCC keeps the array in memory */
   if (vectors == 1) {
     __asm__ volatile(
         "vpbroadcastd %1, %%ymm12; vpbroadcastd %2, %%ymm13\n\t"
         "vpaddw %4, %%ymm12, %%ymm12; vpaddw %3, %%ymm13, %%ymm13\n\t"
         "vpmaddwd %%ymm12, %%ymm13, %%ymm12; vpaddd %%ymm12, %0, %0"
-        : "+x"(sums[0])
+        : "+x"(left)
         : "m"(x[0]), "m"(x[1]), "x"(firsts[0]), "x"(seconds[0])
         : "xmm12", "xmm13");
+    sums[0] = left;
     return;
   }
   __asm__ volatile(
@@ -52,9 +54,11 @@ LC_INLINE void add_row(const step_inputs *x, const vi *firsts, const vi *seconds
       "vpaddw %7, %%ymm12, %%ymm12; vpaddw %6, %%ymm13, %%ymm13\n\t"
       "vpmaddwd %%ymm14, %%ymm15, %%ymm14; vpmaddwd %%ymm12, %%ymm13, %%ymm12\n\t"
       "vpaddd %%ymm14, %0, %0; vpaddd %%ymm12, %1, %1"
-      : "+x"(sums[0]), "+x"(sums[1])
+      : "+x"(left), "+x"(right)
       : "m"(x[0]), "m"(x[1]), "x"(firsts[0]), "x"(seconds[0]), "x"(firsts[1]), "x"(seconds[1])
       : "xmm12", "xmm13", "xmm14", "xmm15");
+  sums[0] = left;
+  sums[1] = right;
 }
 
 LC_INLINE void accumulate(const lc_q8_panel *panel, const uint8_t *const *inputs, vi *sums,
@@ -149,7 +153,7 @@ LC_TARGET_END
 const lc_q8_engine lc_q8_engine_avx2_crossed = {.name = "avx2_crossed",
                                                 .needs = LC_FEATURE_AVX2,
                                                 .pays_with = LC_FEATURE_ONE_MULTIPLIER,
-                                                .step_time = 10,
+                                                .step_time = 11,
                                                 .least_weight = INT8_MIN,
                                                 .unsigned_input = true,
                                                 .start_sites = start_sites,

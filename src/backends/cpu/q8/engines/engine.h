@@ -22,7 +22,8 @@ enum {
   LC_Q8_MAX_PLANE_ROWS = 4,
   LC_Q8_MAX_SITES = 480, /* of a block; a multiple of every tile */
 
-  LC_Q8_STAGE_SLACK = 256, /* bytes past a line that staging may overwrite */
+  LC_Q8_STRETCH_MARK = 1 << 30, /* above any offset */
+  LC_Q8_STAGE_SLACK = 256,      /* bytes past a line that staging may overwrite */
 };
 
 typedef int8_t lc_q8_span __attribute__((vector_size(LC_Q8_SPAN)));
@@ -101,7 +102,12 @@ typedef struct lc_q8_engine {
   int step_time;     /* for one column, in a unit that only engines share */
   int most_columns;  /* of the filters that it suits; 0 for any */
   int least_weight;
-  bool limits_pairs;   /* two neighbouring weights of one sign may sum to at most 128 */
+  bool limits_pairs; /* two neighbouring weights of one sign may sum to at most 128 */
+  /* Each pair of a step has a sum of 16 bits. The steps come in stretches over which that cannot
+   * overflow. A stretch starts with a step that has what those sums start from in the place of its
+   * weights, and LC_Q8_STRETCH_MARK plus the number of the other steps in the place of its offset.
+   */
+  bool has_short_sums;
   bool unsigned_input; /* inputs are levels plus 128 */
   int element_bytes;   /* of a staged input */
 
@@ -120,8 +126,8 @@ typedef struct lc_q8_engine {
   /* Every column multiplies the same `depth` inputs. */
   void (*multiply)(const lc_q8_panel *panel, const lc_q8_block *block);
 
-  /* For one site. Takes turns among some full panels until each has only a few steps left, and
-   * changes it to be those, with the sums so far as its bias. */
+  /* For one site; or NULL. Takes turns among some full panels until each has only a few steps left,
+   * and changes it to be those, with the sums so far as its bias. */
   void (*stream)(lc_q8_panel *panels, int count, const uint8_t *input, int prefetch_bytes,
                  int32_t (*sums)[LC_Q8_MAX_COLUMNS]);
 
@@ -139,8 +145,8 @@ extern const lc_q8_engine *const lc_q8_engines[];
 extern const lc_q8_engine lc_q8_engine_vnni_narrow, lc_q8_engine_vnni, lc_q8_engine_avx512_bytes,
     lc_q8_engine_avx512_arranged, lc_q8_engine_avx512, lc_q8_engine_avx_vnni,
     lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2_crossed,
-    lc_q8_engine_avx2, lc_q8_engine_i8mm, lc_q8_engine_dotprod, lc_q8_engine_neon,
-    lc_q8_engine_portable;
+    lc_q8_engine_avx2_short, lc_q8_engine_avx2, lc_q8_engine_i8mm, lc_q8_engine_dotprod,
+    lc_q8_engine_neon, lc_q8_engine_portable;
 
 extern const lc_q8_slider lc_q8_slider_avx2, lc_q8_slider_dotprod;
 

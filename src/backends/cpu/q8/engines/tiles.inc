@@ -219,6 +219,11 @@ static void multiply(const lc_q8_panel *panel, const lc_q8_block *block) {
   multiply_block(panel, block, pair[0], &pair[1]);
 }
 
+#ifdef NEVER_STREAMS
+#define STREAM NULL
+#else
+#define STREAM stream
+
 #ifndef UNROLLS_TURNS
 /* For one site, the sums of a full panel's first steps. */
 LC_INLINE void sum_turn(const lc_q8_panel *panel, const uint8_t *input, vi *sums, int steps,
@@ -252,6 +257,8 @@ static void stream(lc_q8_panel *panels, int count, const uint8_t *input, int pre
   }
 }
 
+#endif
+
 #if DEPTHWISE
 
 #define EACH_TILER(vectors) TILER(each_##vectors, EACH_ROWS(vectors), vectors, true)
@@ -271,5 +278,5 @@ static void multiply_each(const lc_q8_panel *panel, const lc_q8_block *block) {
 /* The fields of an lc_q8_engine that follow from the above. */
 #define ENGINE_FIELDS                                                                     \
   .lanes = VF_LANES, .vectors = VECTORS, .depth = DEPTH, .steps_at_once = STEPS_AT_ONCE,  \
-  .element_bytes = ELEMENT_BYTES, .stage = stage, .multiply = multiply, .stream = stream, \
+  .element_bytes = ELEMENT_BYTES, .stage = stage, .multiply = multiply, .stream = STREAM, \
   DEPTHWISE_FIELDS
