@@ -11,6 +11,8 @@ enum { MOST_STEPS_FOR_A_WEIGHT = 3 };
 /* With fewer, fetching weights takes the time, and the search for large pairs is not repaid. */
 enum { FEWEST_PAIRED_PIXELS = 16 };
 
+enum { MOST_WIDENED_BYTES = 24 << 10 /* of a panel */, FEWEST_WIDENED_PIXELS = 96 };
+
 /* Of a crossing engine, as `step_time`: for each site, and for each vector of steps. */
 enum { SITE_TIME = 300, SITE_TURN_TIME = 450 };
 
@@ -71,6 +73,13 @@ static float expected_time(const lc_q8_packing *packing, float to_beat) {
   return time + (float)planes * (float)(engine->step_time * engine->element_bytes);
 }
 
+static bool fits_widened(const lc_q8_packing *packing, size_t pixels) {
+  const lc_q8_panel panel = panel_from(packing, 0);
+  const size_t bytes = lc_size_mul(2 * lc_q8_step_bytes(packing->engine, &panel),
+                                   (size_t)lc_q8_plain_steps(packing, &panel));
+  return bytes <= MOST_WIDENED_BYTES && pixels >= FEWEST_WIDENED_PIXELS;
+}
+
 const lc_q8_engine *lc_q8_choose_engine(const lc_q8_packing *packing, size_t pixels,
                                         lc_features features, const lc_q8_engine *preferred) {
   const lc_q8_engine *best = NULL;
@@ -81,6 +90,7 @@ const lc_q8_engine *lc_q8_choose_engine(const lc_q8_packing *packing, size_t pix
     if ((engine->needs & ~features) || !suits(&trial)) continue;
     if (engine == preferred) return engine;
     if (engine->pays_with & ~features) continue;
+    if (engine->widens_weights && !fits_widened(&trial, pixels)) continue;
     if (engine->limits_pairs && pixels < FEWEST_PAIRED_PIXELS) continue;
     const float time = expected_time(&trial, best_time);
     if (time >= best_time) continue;
@@ -99,7 +109,8 @@ static bool set_steps(const lc_q8_packing *packing, lc_q8_panel *panel, int step
 }
 
 static size_t weight_bytes(const lc_q8_engine *engine, const lc_q8_panel *panel) {
-  return lc_size_mul(lc_q8_step_bytes(engine, panel), (size_t)panel->steps);
+  return lc_size_mul(lc_q8_step_bytes(engine, panel) << engine->widens_weights,
+                     (size_t)panel->steps);
 }
 
 lc_q8_extent lc_q8_measure(const lc_q8_packing *packing) {

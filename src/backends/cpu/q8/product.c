@@ -208,8 +208,8 @@ static void settle(const lc_cpu *cpu, lc_q8_product *product, const lc_product *
           ? cpu->streams
           : 1;
   product->prefetch_bytes = cpu->prefetch_bytes;
-  const uint64_t step_cost =
-      product->extent.weight_bytes / (size_t)engine->depth * engine->step_time;
+  const uint64_t step_cost = (product->extent.weight_bytes >> engine->widens_weights) /
+                             (size_t)engine->depth * engine->step_time;
   product->cost =
       product->pixels * (step_cost / 2 + (uint64_t)product->filter.columns * OUTPUT_COST);
 }

@@ -58,8 +58,11 @@ LC_INLINE void vb_store_piece(uint8_t *to, vb x, int vectors, int index, int cou
   (void)count;
   const __m128i half =
       index * vectors >= 2 ? _mm256_extracti128_si256(x, 1) : _mm256_castsi256_si128(x);
-  if (vectors == 2) {
+  if (vectors == 4) {
+    vb_store(to, x);
+  } else if (vectors > 1) {
     _mm_storeu_si128((void *)to, half);
+    if (vectors == 3) _mm_storeu_si64(to + 16, _mm256_extracti128_si256(x, 1));
   } else {
     _mm_storeu_si64(to, index % 2 ? _mm_unpackhi_epi64(half, half) : half);
   }

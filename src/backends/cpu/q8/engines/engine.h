@@ -108,6 +108,7 @@ typedef struct lc_q8_engine {
    * weights, and LC_Q8_STRETCH_MARK plus the number of the other steps in the place of its offset.
    */
   bool has_short_sums;
+  bool widens_weights; /* to 16 bits, in its `cross_weights` */
   bool unsigned_input; /* inputs are levels plus 128 */
   int element_bytes;   /* of a staged input */
 
@@ -145,10 +146,16 @@ extern const lc_q8_engine *const lc_q8_engines[];
 extern const lc_q8_engine lc_q8_engine_vnni_narrow, lc_q8_engine_vnni, lc_q8_engine_avx512_bytes,
     lc_q8_engine_avx512_arranged, lc_q8_engine_avx512, lc_q8_engine_avx_vnni,
     lc_q8_engine_avx2_bytes, lc_q8_engine_avx2_arranged, lc_q8_engine_avx2_crossed,
-    lc_q8_engine_avx2_short, lc_q8_engine_avx2, lc_q8_engine_i8mm, lc_q8_engine_dotprod,
-    lc_q8_engine_neon, lc_q8_engine_portable;
+    lc_q8_engine_avx2_crossed_wide, lc_q8_engine_avx2_short, lc_q8_engine_avx2, lc_q8_engine_i8mm,
+    lc_q8_engine_dotprod, lc_q8_engine_neon, lc_q8_engine_portable;
 
 extern const lc_q8_slider lc_q8_slider_avx2, lc_q8_slider_dotprod;
+
+/* Of the crossing engines. They need AVX2. */
+void lc_q8_cross_weights(const lc_q8_panel *panel, int32_t *bias);
+void lc_q8_cross_wide_weights(const lc_q8_panel *panel, int32_t *bias);
+void lc_q8_start_sites(const lc_q8_panel *panel, const lc_q8_crossing *crossing,
+                       const lc_q8_block *block, lc_q8_site *started);
 
 /* The `arrange` of engines that limit pairs. It needs AVX2. */
 void lc_q8_arrange_pairs(lc_q8_span *stored, const lc_q8_encoding *encoding, int lanes, int vectors,
