@@ -5,6 +5,7 @@
 #define LC_BACKENDS_CPU_METHOD_H
 
 #include "backends/cpu/compiler.h"
+#include "backends/cpu/vector/target.h"
 
 /* A value's memory during a task. Nothing outside the value's own elements may be written. Bytes
  * past a pixel's channels may be read and ignored (LOCUM_TENSOR_PADDING of them) except in a

@@ -65,7 +65,16 @@ static inline lc_cpu_range lc_cpu_next_strip(const lc_cpu_step *step, lc_cpu_ran
   return (lc_cpu_range){strip.end, strip.end + LC_MIN(step->strip_rows, band.end - strip.end)};
 }
 
-/* The rows of each link that must exist for some rows of the last. */
+/* The rows of a task, for a range of the layer's `rows`. */
+static inline lc_cpu_range lc_cpu_task_rows(const lc_cpu_layer *layer, lc_cpu_range range) {
+  if (!layer->row_group) return range;
+  const int height = layer->conv.window.height.output, size = layer->row_group;
+  const int groups = (height - 1) / size + 1;
+  return (lc_cpu_range){range.first / groups * height + range.first % groups * size,
+                        range.end / groups * height + range.end % groups * size};
+}
+
+/* The rows of each link that must exist for a range of the last one's `rows`. */
 void lc_cpu_rows_needed(const lc_cpu_link *links, int count, lc_cpu_range rows,
                         lc_cpu_range *needed);
 

@@ -25,12 +25,20 @@ typedef struct candidate {
   int bands;
 } candidate;
 
+static lc_cpu_range whole_groups(const lc_cpu_layer *layer, lc_cpu_range rows) {
+  const int height = layer->conv.window.height.output, size = layer->row_group;
+  const int last = (rows.end - 1) % height;
+  return (lc_cpu_range){rows.first - rows.first % height % size,
+                        rows.end + LC_MIN(size - 1 - last % size, height - 1 - last)};
+}
+
 void lc_cpu_rows_needed(const lc_cpu_link *links, int count, lc_cpu_range rows,
                         lc_cpu_range *needed) {
   for (int i = 0; i < count - 1; i++) needed[i] = (lc_cpu_range){INT32_MAX, 0};
-  needed[count - 1] = rows;
-  for (int i = count - 1; i > 0; i--) {
+  needed[count - 1] = lc_cpu_task_rows(links[count - 1].layer, rows);
+  for (int i = count - 1; i >= 0; i--) {
     const lc_cpu_layer *layer = links[i].layer;
+    if (layer->row_group) needed[i] = whole_groups(layer, needed[i]);
     for (int input = 0; input < layer->input_count; input++) {
       if (links[i].sources[input] < 0) continue;
       lc_cpu_range *source = &needed[links[i].sources[input]];
@@ -105,7 +113,8 @@ static double try_strip(candidate *chain, int strip_rows) {
   for (int i = 0; i < chain->count; i++) {
     lc_cpu_link *link = &chain->links[i];
     link->ring_rows = needed[i].end - needed[i].first;
-    bytes += (double)link->layer->weight_bytes +
+    if (link->layer->row_group) bytes += (double)link->layer->scratch_bytes / 2;
+ bytes += (double)link->layer->weight_bytes +
              (double)link->ring_rows * (double)row_bytes(link->layer->output);
   }
   chain->strip_rows = strip_rows;
@@ -118,8 +127,9 @@ static double chain_time(const lc_cpu *cpu, candidate *chain) {
   double work = 0;
   size_t fewest_pixels = SIZE_MAX;
   for (int i = 0; i < chain->count; i++) {
-    work += (double)chain->links[i].layer->cost;
-    fewest_pixels = LC_MIN(fewest_pixels, lc_cpu_pixels(chain->links[i].layer->output));
+    const lc_cpu_layer *layer = chain->links[i].layer;
+    work += (double)layer->cost;
+    fewest_pixels = LC_MIN(fewest_pixels, lc_cpu_pixels(layer->output) / (size_t)LC_MAX(layer->row_group, 1));
   }
   const int threads = LC_MIN(helpful_threads(cpu, work), last->rows);
   if (cpu->strip_rows) {
@@ -140,7 +150,7 @@ static double chain_time(const lc_cpu *cpu, candidate *chain) {
   const double strips = (double)last->rows / strip_rows;
   for (int i = 0; i < chain->count; i++) {
     const lc_cpu_layer *layer = chain->links[i].layer;
-    const double share = (double)chain->links[i].ring_rows / layer->rows - 1 / strips;
+    const double share = (double)chain->links[i].ring_rows / layer->output->rows - 1 / strips;
     overlap += (double)layer->cost * LC_MAX(share, 0);
     calls += (CALL_TIME + (double)layer->weight_bytes) * LC_MAX(strips - 1, 0);
   }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "backends/cpu/f32/real.h"
+#include "backends/cpu/winograd_tile.h"
 #include "base/cpu_features.h"
 
 /* Pixels by channels. */
@@ -141,24 +142,6 @@ typedef struct lc_f32_blend {
   float fraction;
 } lc_f32_blend;
 
-enum { LC_F32_WINOGRAD_SIDE = 6, LC_F32_WINOGRAD_OUTPUT_SIDE = 4 };
-
-/* A square of pixels, and the 36 points that stand for it. Points have whole vectors of channels.
- */
-typedef struct lc_f32_winograd_tile {
-  float *image;
-  ptrdiff_t offset; /* of the square's corner, which may be outside the image */
-  ptrdiff_t row_stride;
-  ptrdiff_t pixel_stride;
-  int first_y; /* these four bound the part of the square that is inside */
-  int end_y;
-  int first_x;
-  int end_x;
-  size_t channels;
-  float *points;
-  size_t point_stride;
-} lc_f32_winograd_tile;
-
 enum { LC_F32_MOST_LANES = 16, LC_F32_LONGEST_MASK = 1 << 24 };
 
 /* The positions that a row of an attention mask shows, which are never none. */
@@ -196,8 +179,8 @@ typedef struct lc_f32_kernels {
   int panel_vectors; /* the most in a panel */
 
   void (*product)(const lc_f32_product *product);
-  void (*winograd_input)(const lc_f32_winograd_tile *tile);
-  void (*winograd_output)(const lc_f32_winograd_tile *tile, float min, float max);
+  void (*winograd_input)(const lc_winograd_tile *tile);
+  void (*winograd_output)(const lc_winograd_tile *tile, float min, float max);
   void (*depthwise)(const lc_f32_window *window, const lc_f32_taps *taps);
   void (*pool)(const lc_f32_window *window, bool average); /* otherwise the maximum */
 

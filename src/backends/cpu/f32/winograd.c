@@ -1,71 +1,52 @@
-/* Float 3x3 convolution with a quarter of the multiplications. Tiles of 6x6 input pixels are
- * transformed to 36 points, each point has a matrix product of its own, and the results are
- * transformed back to 4x4 output pixels. The rows are groups of tiles. */
+/* Float convolution by Winograd's method. */
+#include "backends/cpu/winograd.h"
+
 #include "backends/cpu/f32/panels.h"
-#include "backends/host.h"
 
 enum {
-  SIDE = LC_F32_WINOGRAD_SIDE,
-  OUTPUT_SIDE = LC_F32_WINOGRAD_OUTPUT_SIDE,
-  POINTS = SIDE * SIDE,
+  SIDE = LC_WINOGRAD_SIDE,
+  POINTS = LC_WINOGRAD_POINTS,
   BIAS_POINT = SIDE + 1, /* the one that is added to every output pixel */
-  TILES_PER_ROW = 8,
-  BLOCK_TILES = 24,
-  TRANSFORM_COST = 500, /* for one channel of one tile */
-  MOST_WEIGHTS = 8,     /* times the size of input and output, since the weights grow fourfold */
+  TRANSFORM_COST = 350,  /* for one channel of one tile */
+  FETCH_COST = 8,        /* of a weight */
 };
 
 typedef struct plan {
+  lc_winograd tiles;
   lc_f32_epilogue epilogue;
   lc_f32_panels panels; /* of one point */
   const float *weights;
-  int across; /* tiles */
-  int down;
-  int tiles;
-  size_t input_stride; /* from tile to tile, within a point */
-  size_t output_stride;
 } plan;
 
-static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
-  const lc_conv_params *conv = &layer->conv;
-  plan made = {.panels = lc_f32_panels_of(lc_f32_kernels_of(compiler), conv->output_channels,
-                                          (size_t)conv->input_channels),
-               .across = (int)lc_divide_up((size_t)conv->window.width.output, OUTPUT_SIDE),
-               .down = (int)lc_divide_up((size_t)conv->window.height.output, OUTPUT_SIDE)};
-  made.tiles = conv->window.batches * made.down * made.across;
-  made.input_stride = lc_round_up(made.panels.depth, made.panels.lanes);
-  made.output_stride = lc_round_up(made.panels.channels, made.panels.lanes);
-  return made;
+static lc_f32_panels panels_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
+  return lc_f32_panels_of(lc_f32_kernels_of(compiler), layer->conv.output_channels,
+                          (size_t)layer->conv.input_channels);
 }
 
-static double cost_of(const plan *made) {
-  const double products = (double)POINTS * (double)lc_f32_panel_floats(&made->panels);
-  const double transforms =
-      (double)TRANSFORM_COST * (double)(made->input_stride + made->output_stride);
-  return (products + transforms) * made->tiles + products * TILES_PER_ROW;
+static size_t padded_inputs(const lc_f32_panels *panels) {
+  return lc_round_up(panels->depth, panels->lanes);
+}
+
+static size_t padded_outputs(const lc_f32_panels *panels) {
+  return (size_t)panels->vectors * panels->lanes;
+}
+
+static double cost_of(const lc_cpu_layer *layer, const lc_f32_panels *panels) {
+  const double products = (double)POINTS * (double)lc_f32_panel_floats(panels);
+  const double transforms = TRANSFORM_COST * (double)(padded_inputs(panels) + padded_outputs(panels));
+  return (products + transforms) * lc_winograd_tiles(layer) + products * FETCH_COST;
 }
 
 double lc_f32_winograd_share(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
-  const plan made = plan_of(compiler, layer);
-  return cost_of(&made) / (9.0 * (double)made.panels.depth * (double)made.output_stride *
-                           (double)lc_cpu_pixels(layer->output));
-}
-
-static bool is_plain_three(const lc_window_axis *axis) {
-  return axis->size == 3 && axis->stride == 1 && axis->dilation == 1;
+  const lc_f32_panels panels = panels_of(compiler, layer);
+  return cost_of(layer, &panels) / (9.0 * (double)panels.depth * (double)padded_outputs(&panels) *
+                                    (double)lc_cpu_pixels(layer->output));
 }
 
 static bool accepts(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
-  const lc_window *window = &layer->conv.window;
-  if (!lc_f32_only(layer) || layer->conv.groups != 1 || !is_plain_three(&window->height) ||
-      !is_plain_three(&window->width) || !lc_host_int(compiler->cpu->host, "winograd", 1)) {
-    return false;
-  }
-  const plan made = plan_of(compiler, layer);
-  const double weights = (double)lc_f32_panel_floats(&made.panels);
-  const double activations =
-      (double)lc_count(&layer->inputs[0]->tensor) + (double)lc_count(&layer->output->tensor);
-  return POINTS * weights <= MOST_WEIGHTS * activations &&
+  const lc_f32_panels panels = panels_of(compiler, layer);
+  const double weights = (double)lc_f32_panel_floats(&panels) * POINTS * sizeof(float);
+  return lc_f32_only(layer) && lc_winograd_suits(compiler, layer, weights) &&
          lc_f32_winograd_share(compiler, layer) < 0.85;
 }
 
@@ -110,135 +91,59 @@ static void fill(const lc_cpu_layer *layer, void *packed) {
   }
 }
 
-/* With a spare cache line, so that the points of a tile do not compete for one set of the cache. */
-static size_t point_stride(size_t tile_stride) {
-  return lc_size_add(lc_size_mul(tile_stride, BLOCK_TILES), LOCUM_TENSOR_ALIGNMENT / sizeof(float));
+static void multiply(const lc_cpu_layer *layer, int point, const void *from, void *to, int tiles) {
+  const plan *made = layer->plan;
+  const size_t outputs = made->tiles.output_bytes / sizeof(float);
+  lc_f32_multiply_plainly(made->epilogue.kernels, (lc_f32_source){from, made->tiles.input_bytes / sizeof(float)},
+                          &made->panels, made->weights + point * lc_f32_panel_floats(&made->panels),
+                          &(lc_f32_block){to, outputs, (size_t)tiles, outputs});
+}
+
+static void transform_output(const lc_cpu_layer *layer, const lc_winograd_tile *tile) {
+  const lc_f32_epilogue *epilogue = &((const plan *)layer->plan)->epilogue;
+  epilogue->kernels->winograd_output(tile, epilogue->min, epilogue->max);
+}
+
+static void run_stages(const lc_cpu_layer *layer, const lc_cpu_task *task, lc_cpu_range pixels) {
+  lc_f32_place place = {lc_f32_output_rows(layer, task, task->rows.first, 1), (size_t)pixels.first, 0};
+  place.block.data += place.pixel * place.block.stride;
+  place.block.pixels = (size_t)(pixels.end - pixels.first);
+  lc_f32_run_stages(&((const plan *)layer->plan)->epilogue, task, &place);
 }
 
 static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   plan *made;
   LC_NEW(made, compiler->pool, 1, compiler->error);
-  *made = plan_of(compiler, layer);
   layer->plan = made;
-  layer->rows = (int)lc_divide_up((size_t)made->tiles, TILES_PER_ROW);
-  layer->cost = (uint64_t)cost_of(made);
-  layer->scratch_bytes =
-      lc_size_mul(lc_size_add(point_stride(made->input_stride), point_stride(made->output_stride)),
-                  POINTS * sizeof(float));
+  made->panels = panels_of(compiler, layer);
+  layer->cost = (uint64_t)cost_of(layer, &made->panels);
   made->epilogue = lc_f32_epilogue_of(compiler, layer, &layer->conv.product.clamp, LC_F32_CLAMPS);
+  made->tiles = (lc_winograd){
+      .input_bytes = padded_inputs(&made->panels) * sizeof(float),
+      .output_bytes = padded_outputs(&made->panels) * sizeof(float),
+      .weight_bytes = lc_size_mul(lc_f32_panel_floats(&made->panels), POINTS * sizeof(float)),
+      .transform_input = made->epilogue.kernels->winograd_input,
+      .multiply = multiply,
+      .transform_output = transform_output,
+      .run_stages = made->epilogue.stage_count ? run_stages : NULL};
+  lc_winograd_prepare(layer);
   const int recipe[] = {made->epilogue.kernels->lanes, made->epilogue.kernels->panel_vectors};
-  const size_t bytes = lc_size_mul(lc_f32_panel_floats(&made->panels), POINTS * sizeof(float));
   const lc_cpu_packing packing = {.layout = "f32 winograd 1",
                                   .sources = {layer->weights, layer->bias},
                                   .recipe = recipe,
                                   .recipe_bytes = sizeof recipe,
-                                  .bytes = bytes,
+                                  .bytes = made->tiles.weight_bytes,
                                   .fill = fill};
   return lc_cpu_pack(compiler, layer, &packing, (const void **)&made->weights);
-}
-
-/* A tile's first output pixel. */
-typedef struct corner {
-  int batch;
-  int y;
-  int x;
-} corner;
-
-static corner corner_of(const plan *made, int tile) {
-  const int line = tile / made->across;
-  return (corner){line / made->down, line % made->down * OUTPUT_SIDE,
-                  tile % made->across * OUTPUT_SIDE};
-}
-
-/* The square of that side at a corner of an image of that size. */
-static lc_f32_winograd_tile square_at(const lc_cpu_view *view, corner at, int side, int height,
-                                      int width) {
-  const ptrdiff_t pixel = (ptrdiff_t)(view->pixel_stride / sizeof(float)), row = pixel * width;
-  return (lc_f32_winograd_tile){.image = lc_cpu_row(view, at.batch * height),
-                                .offset = at.y * row + at.x * pixel,
-                                .row_stride = row,
-                                .pixel_stride = pixel,
-                                .first_y = -at.y,
-                                .end_y = LC_MIN(height - at.y, side),
-                                .first_x = -at.x,
-                                .end_x = LC_MIN(width - at.x, side)};
-}
-
-static void transform_inputs(const lc_cpu_layer *layer, const lc_cpu_task *task, lc_cpu_range tiles,
-                             float *points) {
-  const plan *made = layer->plan;
-  const lc_window_axis *height = &layer->conv.window.height, *width = &layer->conv.window.width;
-  for (int i = tiles.first; i < tiles.end; i++, points += made->input_stride) {
-    corner at = corner_of(made, i);
-    at.y -= height->pad_before;
-    at.x -= width->pad_before;
-    lc_f32_winograd_tile tile = square_at(task->inputs, at, SIDE, height->input, width->input);
-    tile.channels = made->panels.depth;
-    tile.points = points;
-    tile.point_stride = point_stride(made->input_stride);
-    made->epilogue.kernels->winograd_input(&tile);
-  }
-}
-
-/* For the tiles of one line, from `start` up to column `end`. */
-static void run_stages(const lc_cpu_layer *layer, const lc_cpu_task *task, corner start, int end) {
-  const int height = layer->conv.window.height.output;
-  lc_cpu_task at_row = *task;
-  for (int y = start.y; y < LC_MIN(start.y + OUTPUT_SIDE, height); y++) {
-    at_row.rows.first = start.batch * height + y;
-    lc_f32_place place = {lc_f32_output_rows(layer, task, at_row.rows.first, 1), (size_t)start.x,
-                          0};
-    place.block.data += place.pixel * place.block.stride;
-    place.block.pixels = (size_t)(end - start.x);
-    lc_f32_run_stages(&((const plan *)layer->plan)->epilogue, &at_row, &place);
-  }
-}
-
-static void transform_outputs(const lc_cpu_layer *layer, const lc_cpu_task *task,
-                              lc_cpu_range tiles, float *points) {
-  const plan *made = layer->plan;
-  const int height = layer->conv.window.height.output, width = layer->conv.window.width.output;
-  corner start = corner_of(made, tiles.first);
-  for (int i = tiles.first; i < tiles.end; i++, points += made->output_stride) {
-    const corner at = corner_of(made, i);
-    if (at.x == 0) start = at;
-    lc_f32_winograd_tile tile = square_at(&task->output, at, OUTPUT_SIDE, height, width);
-    tile.channels = made->panels.channels;
-    tile.points = points;
-    tile.point_stride = point_stride(made->output_stride);
-    made->epilogue.kernels->winograd_output(&tile, made->epilogue.min, made->epilogue.max);
-    const int end = at.x + tile.end_x;
-    if (made->epilogue.stage_count && (end == width || i == tiles.end - 1))
-      run_stages(layer, task, start, end);
-  }
-}
-
-static void run(const lc_cpu_layer *layer, const lc_cpu_task *task) {
-  const plan *made = layer->plan;
-  const size_t from_stride = point_stride(made->input_stride),
-               to_stride = point_stride(made->output_stride);
-  float *inputs = task->scratch, *outputs = inputs + POINTS * from_stride;
-  const int end = (int)LC_MIN((int64_t)task->rows.end * TILES_PER_ROW, made->tiles);
-  for (lc_cpu_range tiles = {0, task->rows.first * TILES_PER_ROW}; tiles.end < end;) {
-    tiles = (lc_cpu_range){tiles.end, tiles.end + LC_MIN(BLOCK_TILES, end - tiles.end)};
-    transform_inputs(layer, task, tiles, inputs);
-    for (size_t point = 0; point < POINTS; point++) {
-      const lc_f32_source source = {inputs + point * from_stride, made->input_stride};
-      const lc_f32_block block = {outputs + point * to_stride, made->output_stride,
-                                  (size_t)(tiles.end - tiles.first), made->output_stride};
-      lc_f32_multiply_plainly(made->epilogue.kernels, source, &made->panels,
-                              made->weights + point * lc_f32_panel_floats(&made->panels), &block);
-    }
-    transform_outputs(layer, task, tiles, outputs);
-  }
 }
 
 const lc_cpu_method lc_cpu_f32_winograd = {
     .name = "f32 winograd",
     .op = LC_CPU_CONV,
-    .flags = LC_CPU_STRIDED | LC_CPU_SHORT_OPERANDS,
+    .flags = LC_CPU_STRIDED | LC_CPU_BY_ROWS | LC_CPU_SHORT_OPERANDS,
     .accepts = accepts,
     .absorbs = lc_f32_absorbs,
     .prepare = prepare,
-    .run = run,
+    .reach = lc_cpu_window_reach,
+    .run = lc_winograd_run,
 };

@@ -138,6 +138,7 @@ static void fill(const lc_cpu_layer *layer, void *packed) {
 uint64_t lc_q8_hash_scales(uint64_t hash, const lc_product *arithmetic, const lc_tensor *input,
                            const lc_tensor *result) {
   hash = lc_hash(hash, arithmetic->weight_scales, (size_t)arithmetic->channels * sizeof(float));
+  hash = lc_hash(hash, &arithmetic->weight_zero_point, sizeof arithmetic->weight_zero_point);
   if (arithmetic->arithmetic != LC_ARITHMETIC_INT8) return hash;
   const float facts[] = {input->quant.scale, (float)input->quant.zero_point, (float)input->type,
                          result->quant.scale};

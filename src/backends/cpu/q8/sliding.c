@@ -109,8 +109,7 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
 
   const lc_q8_slider *slider = made->slider;
   const size_t padded = lc_round_up((size_t)channels, (size_t)slider->lanes * slider->vectors);
-  const int kind[] = {slider->lanes, slider->depth, slider->unsigned_input, side,
-                      layer->conv.product.weight_zero_point};
+  const int kind[] = {slider->lanes, slider->depth, slider->unsigned_input, side};
   const uint64_t recipe = lc_q8_hash_scales(lc_hash(0, kind, sizeof kind), &layer->conv.product,
                                             &input->tensor, result);
   const lc_cpu_packing packing = {.layout = "q8 slider 1",

@@ -1,7 +1,6 @@
-/* The transforms of Winograd's F(4x4, 3x3), with the points 0, 1, -1, 2, -2 and infinity, as in
- * Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". */
+/* The transforms of Winograd's method. */
 
-enum { SIDE = LC_F32_WINOGRAD_SIDE, OUTPUT_SIDE = LC_F32_WINOGRAD_OUTPUT_SIDE };
+enum { SIDE = LC_WINOGRAD_SIDE, OUTPUT_SIDE = LC_WINOGRAD_OUTPUT_SIDE };
 
 LC_INLINE vf scale_add(float factor, vf x, vf addend) {
   return vf_fma(x, vf_splat(factor), addend);
@@ -27,53 +26,50 @@ LC_INLINE void gather_line(const vf *m, vf *to) {
   to[3] = vf_add(scale_add(8, difference2, difference1), m[5]);
 }
 
-static void winograd_input(const lc_f32_winograd_tile *given) {
-  const lc_f32_winograd_tile t = *given;
-  for (size_t c = 0; c < t.channels; c += VF_LANES) {
-    const vf_part part = part_of(t.channels - c);
+static void winograd_input(const lc_winograd_tile *square) {
+  const size_t stride = square->point_stride / sizeof(float), channels = square->channels;
+  for (size_t c = 0; c < channels; c += VF_LANES) {
     vf lines[SIDE][SIDE], line[SIDE], result[SIDE];
     for (int y = 0; y < SIDE; y++) {
-      const bool has_row = y >= t.first_y && y < t.end_y;
-      const ptrdiff_t start = t.offset + y * t.row_stride + (ptrdiff_t)c;
       LC_UNROLL
-      for (int x = 0; x < SIDE; x++) {
-        const bool exists = has_row && x >= t.first_x && x < t.end_x;
-        line[x] = exists ? vf_load_part(t.image + (start + x * t.pixel_stride), part) : vf_splat(0);
-      }
+      for (int x = 0; x < SIDE; x++) line[x] = vf_load((const float *)square->pixels[y * SIDE + x] + c);
       spread_line(line, lines[y]);
     }
-    for (int x = 0; x < SIDE; x++) {
+    float *points = (float *)square->points + c;
+    for (int x = 0; x < SIDE; x++, points += stride) {
       LC_UNROLL
       for (int y = 0; y < SIDE; y++) line[y] = lines[y][x];
       spread_line(line, result);
       LC_UNROLL
-      for (int y = 0; y < SIDE; y++)
-        vf_store(t.points + (y * SIDE + x) * t.point_stride + c, result[y]);
+      for (int y = 0; y < SIDE; y++) vf_store(points + y * SIDE * stride, result[y]);
     }
   }
 }
 
-static void winograd_output(const lc_f32_winograd_tile *given, float min, float max) {
-  const lc_f32_winograd_tile t = *given;
-  for (size_t c = 0; c < t.channels; c += VF_LANES) {
-    const vf_part part = part_of(t.channels - c);
+static void winograd_output(const lc_winograd_tile *square, float min, float max) {
+  const size_t stride = square->point_stride / sizeof(float), channels = square->channels;
+  for (size_t c = 0; c < channels; c += VF_LANES) {
+    const vf_part part = part_of(channels - c);
     vf columns[SIDE][OUTPUT_SIDE], line[SIDE], result[OUTPUT_SIDE];
-    for (int x = 0; x < SIDE; x++) {
+    const float *points = (const float *)square->points + c;
+    for (int x = 0; x < SIDE; x++, points += stride) {
       LC_UNROLL
-      for (int y = 0; y < SIDE; y++)
-        line[y] = vf_load(t.points + (y * SIDE + x) * t.point_stride + c);
+      for (int y = 0; y < SIDE; y++) line[y] = vf_load(points + y * SIDE * stride);
       gather_line(line, columns[x]);
     }
-    for (int y = 0; y < t.end_y; y++) {
+    for (int y = 0; y < OUTPUT_SIDE; y++) {
+      char *const *pixels = square->pixels + y * OUTPUT_SIDE;
       LC_UNROLL
       for (int x = 0; x < SIDE; x++) line[x] = columns[x][y];
       gather_line(line, result);
-      float *to = t.image + t.offset + y * t.row_stride + c;
       LC_UNROLL
-      for (int x = 0; x < OUTPUT_SIDE; x++) {
-        if (x < t.end_x)
-          vf_store_part(to + x * t.pixel_stride, clamp(result[x], vf_splat(min), vf_splat(max)),
-                        part);
+      for (int x = 0; x < OUTPUT_SIDE; x++) result[x] = clamp(result[x], vf_splat(min), vf_splat(max));
+      if (!VF_FREE_MASKS && c + VF_LANES <= channels) {
+        LC_UNROLL
+        for (int x = 0; x < OUTPUT_SIDE; x++) vf_store((float *)pixels[x] + c, result[x]);
+      } else {
+        LC_UNROLL
+        for (int x = 0; x < OUTPUT_SIDE; x++) vf_store_part((float *)pixels[x] + c, result[x], part);
       }
     }
   }
