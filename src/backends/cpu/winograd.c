@@ -8,10 +8,8 @@ enum {
   SIDE = LC_WINOGRAD_SIDE,
   OUTPUT_SIDE = LC_WINOGRAD_OUTPUT_SIDE,
   POINTS = LC_WINOGRAD_POINTS,
-  FEW_TILES = 12, /* in a block whose weights are cheap to sweep again */
-  MANY_TILES = 24,
-  CHEAP_WEIGHT_BYTES = 64 << 10,
-  MOST_WEIGHT_BYTES = 32, /* for each value of input and output, since weights grow severalfold */
+  BLOCK_TILES = 24,
+MOST_WEIGHT_BYTES = 32, /* for each value of input and output, since weights grow severalfold */
 };
 
 static bool is_plain_three(const lc_window_axis *axis) {
@@ -39,8 +37,8 @@ double lc_winograd_tiles(const lc_cpu_layer *layer) {
 }
 
 /* With a spare cache line, so that the points of a tile do not compete for one set of the cache. */
-static size_t point_stride(const lc_winograd *plan, size_t tile_bytes) {
-  const size_t lines = lc_divide_up(lc_size_mul(tile_bytes, (size_t)plan->block_tiles), LOCUM_TENSOR_ALIGNMENT);
+static size_t point_stride(size_t tile_bytes) {
+  const size_t lines = lc_divide_up(lc_size_mul(tile_bytes, BLOCK_TILES), LOCUM_TENSOR_ALIGNMENT);
   return lc_size_mul(lines | 1, LOCUM_TENSOR_ALIGNMENT);
 }
 
@@ -49,12 +47,11 @@ void lc_winograd_prepare(lc_cpu_layer *layer) {
   const lc_window *window = &layer->conv.window;
   layer->rows = window->batches * tiles_along(&window->height);
   layer->row_group = OUTPUT_SIDE;
-  plan->block_tiles = plan->weight_bytes <= CHEAP_WEIGHT_BYTES ? FEW_TILES : MANY_TILES;
   plan->spare_offset = lc_round_up(layer->scratch_bytes, LOCUM_TENSOR_ALIGNMENT);
   const size_t both = lc_size_add(plan->input_bytes, plan->output_bytes);
   plan->points_offset = lc_round_up(lc_size_add(plan->spare_offset, both), LOCUM_TENSOR_ALIGNMENT);
   const size_t strides =
-      lc_size_add(point_stride(plan, plan->input_bytes), point_stride(plan, plan->output_bytes));
+      lc_size_add(point_stride(plan->input_bytes), point_stride(plan->output_bytes));
   layer->scratch_bytes = lc_size_add(plan->points_offset, lc_size_mul(strides, POINTS));
 }
 
@@ -115,7 +112,7 @@ static void transform_outputs(const lc_cpu_layer *layer, const lc_cpu_task *task
   const lc_winograd *plan = layer->plan;
   lc_winograd_tile tile;
   tile.channels = (size_t)layer->output->channels;
-  tile.point_stride = point_stride(plan, plan->output_bytes);
+  tile.point_stride = point_stride(plan->output_bytes);
   for (int i = 0, first = at->x; i < count; i++) {
     const int row = at->row;
     tile.points = points + (size_t)i * plan->output_bytes;
@@ -135,15 +132,15 @@ void lc_winograd_run(const lc_cpu_layer *layer, const lc_cpu_task *task) {
                width->pad_before, padding, .row = task->rows.first};
   walk to = {&task->output, OUTPUT_SIDE, height->output, width->output, 0, 0,
              padding + plan->input_bytes, .row = task->rows.first};
-  const size_t from_stride = point_stride(plan, plan->input_bytes);
-  const size_t to_stride = point_stride(plan, plan->output_bytes);
+  const size_t from_stride = point_stride(plan->input_bytes);
+  const size_t to_stride = point_stride(plan->output_bytes);
   char *inputs = (char *)task->scratch + plan->points_offset, *outputs = inputs + POINTS * from_stride;
   lc_winograd_tile tile;
   tile.channels = (size_t)layer->inputs[0]->channels;
   tile.point_stride = from_stride;
   while (from.row < task->rows.end) {
     int count = 0;
-    for (; count < plan->block_tiles && from.row < task->rows.end; count++) {
+    for (; count < BLOCK_TILES && from.row < task->rows.end; count++) {
       tile.points = inputs + (size_t)count * plan->input_bytes;
       take_tile(layer, &from, &tile);
       plan->transform_input(&tile);

@@ -22,7 +22,7 @@ typedef struct lc_winograd {
   /* Optional. For some pixels of the task's first row. */
   void (*run_stages)(const lc_cpu_layer *layer, const lc_cpu_task *task, lc_cpu_range pixels);
 
-  int block_tiles;
+  
   size_t spare_offset; /* these two in scratch memory, after the stages' */
   size_t points_offset;
 } lc_winograd;

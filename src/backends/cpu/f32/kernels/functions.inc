@@ -115,23 +115,23 @@ LC_INLINE void exponential_linear(vf *x, int n) {
   SIDE_BY_SIDE(x, vf_if_less(x[i], vf_splat(0), vf_sub(powers[i], vf_splat(1)), x[i]));
 }
 
-/* 2^(x * factor) = whole * (even + rest) / (even - rest), where `x` becomes `rest`. That takes
+/* 2^(x * factor) = whole * (even + rest) / (even - rest), where `x` becomes `rest`, and `even` has those terms in its square. That takes
  * fewer steps than a polynomial where a division follows anyway. */
-LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, vf *whole, vf *even) {
-  static const float terms[] = {2.88539008F, 0.115524247F, -9.21397645e-4F};
+LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, const float *terms, int count, vf *whole, vf *even) {
   vf square[WAYS];
   SIDE_BY_SIDE(whole, vf_fma(x[i], vf_splat(factor), vf_splat(ROUNDER)));
   SIDE_BY_SIDE(x, vf_fma(x[i], vf_splat(factor), vf_sub(vf_splat(ROUNDER), whole[i])));
   SIDE_BY_SIDE(square, vf_mul(x[i], x[i]));
   SIDE_BY_SIDE(whole, vf_shift_to_exponent(whole[i]));
-  polynomial(even, square, n, terms, 3);
+  polynomial(even, square, n, terms, count);
 }
 
 /* At the lower bound the divisor is still finite, and the result is flushed to 0. */
 LC_INLINE void logistic(vf *x, int n) {
-  vf whole[WAYS], even[WAYS], under[WAYS];
+  static const float terms[] = {2.88540816F, 0.115236051F}; /* within 5e-7 */
+ vf whole[WAYS], even[WAYS], under[WAYS];
   SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-87.55F), vf_splat(88)));
-  exp2_as_ratio(x, n, -LOG2_E, whole, even);
+  exp2_as_ratio(x, n, -LOG2_E, terms, 2, whole, even);
   SIDE_BY_SIDE(under, vf_sub(even[i], x[i]));
   SIDE_BY_SIDE(x, vf_fma(whole[i], vf_add(even[i], x[i]), under[i]));
   SIDE_BY_SIDE(x, vf_fraction(under[i], x[i]));
@@ -139,9 +139,10 @@ LC_INLINE void logistic(vf *x, int n) {
 
 /* Near 0, `whole` is 1 and nothing cancels. */
 LC_INLINE void hyperbolic_tangent(vf *x, int n) {
-  vf whole[WAYS], even[WAYS];
-  SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-10), vf_splat(10)));
-  exp2_as_ratio(x, n, 2 * LOG2_E, whole, even);
+  static const float terms[] = {2.88539008F, 0.115524247F, -9.21397645e-4F};
+ vf whole[WAYS], even[WAYS];
+ SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-10), vf_splat(10)));
+  exp2_as_ratio(x, n, 2 * LOG2_E, terms, 3, whole, even);
   LC_UNROLL
   for (int i = 0; i < n; i++) {
     const vf less = vf_sub(whole[i], vf_splat(1)), more = vf_add(whole[i], vf_splat(1));
