@@ -167,9 +167,9 @@ struct lc_cpu_layer {
   uint64_t packed_inputs; /* a bit for each input that is read only in packed form */
   int rows;               /* how its work splits: see lc_cpu_task. By default the output's rows, */
   int parts;              /* and 1. */
-  /* If set, a convolution with LC_CPU_BY_ROWS computes its rows in groups of this many, from the top
-   * of each batch. Then `rows` counts those groups, a task has whole ones, and it looks up each row
-   * of any value by itself. */
+  /* If set, a convolution with LC_CPU_BY_ROWS computes its rows in groups of this many, from the
+   * top of each batch. Then `rows` counts those groups, a task has whole ones, and it looks up each
+   * row of any value by itself. */
   int row_group;
 
   lc_cpu_layer *previous;

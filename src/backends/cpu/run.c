@@ -41,9 +41,9 @@ static void run_link(const lc_cpu_step *step, int index, lc_cpu_range needed, ba
   while (task.rows.end < needed.end) {
     task.rows = (lc_cpu_range){task.rows.end, needed.end};
     if (!layer->row_group) {
-stop_at_wrap(&task.output, &task.rows);
-    for (int i = lc_cpu_reaches(layer); i < layer->input_count; i++)
-      stop_at_wrap(&inputs[i], &task.rows);
+      stop_at_wrap(&task.output, &task.rows);
+      for (int i = lc_cpu_reaches(layer); i < layer->input_count; i++)
+        stop_at_wrap(&inputs[i], &task.rows);
     }
     layer->method->run(layer, &task);
   }
@@ -74,7 +74,8 @@ static void run_share(const lc_cpu_step *step, lc_cpu_range rows, lc_cpu_range p
   }
   const lc_cpu_link *link = step->links;
   const lc_cpu_layer *layer = link->layer;
-  const lc_cpu_task task = {link->views, link->views[layer->input_count], lc_cpu_task_rows(layer, rows), parts, scratch};
+  const lc_cpu_task task = {link->views, link->views[layer->input_count],
+                            lc_cpu_task_rows(layer, rows), parts, scratch};
   layer->method->run(layer, &task);
 }
 

@@ -114,7 +114,7 @@ static double try_strip(candidate *chain, int strip_rows) {
     lc_cpu_link *link = &chain->links[i];
     link->ring_rows = needed[i].end - needed[i].first;
     if (link->layer->row_group) bytes += (double)link->layer->scratch_bytes / 2;
- bytes += (double)link->layer->weight_bytes +
+    bytes += (double)link->layer->weight_bytes +
              (double)link->ring_rows * (double)row_bytes(link->layer->output);
   }
   chain->strip_rows = strip_rows;
@@ -129,7 +129,8 @@ static double chain_time(const lc_cpu *cpu, candidate *chain) {
   for (int i = 0; i < chain->count; i++) {
     const lc_cpu_layer *layer = chain->links[i].layer;
     work += (double)layer->cost;
-    fewest_pixels = LC_MIN(fewest_pixels, lc_cpu_pixels(layer->output) / (size_t)LC_MAX(layer->row_group, 1));
+    fewest_pixels =
+        LC_MIN(fewest_pixels, lc_cpu_pixels(layer->output) / (size_t)LC_MAX(layer->row_group, 1));
   }
   const int threads = LC_MIN(helpful_threads(cpu, work), last->rows);
   if (cpu->strip_rows) {

@@ -9,7 +9,7 @@ enum {
   OUTPUT_SIDE = LC_WINOGRAD_OUTPUT_SIDE,
   POINTS = LC_WINOGRAD_POINTS,
   BLOCK_TILES = 24,
-MOST_WEIGHT_BYTES = 32, /* for each value of input and output, since weights grow severalfold */
+  MOST_WEIGHT_BYTES = 32, /* for each value of input and output, since weights grow severalfold */
 };
 
 static bool is_plain_three(const lc_window_axis *axis) {
@@ -23,7 +23,8 @@ bool lc_winograd_suits(const lc_cpu_compiler *compiler, const lc_cpu_layer *laye
       (double)lc_count(&layer->inputs[0]->tensor) + (double)lc_count(&layer->output->tensor);
   return layer->conv.groups == 1 && is_plain_three(&window->height) &&
          is_plain_three(&window->width) && !layer->inputs[0]->is_constant &&
-         weight_bytes <= LC_MAX(MOST_WEIGHT_BYTES * values, (double)compiler->cpu->cache_bytes * 2 / 3) &&
+         weight_bytes <=
+             LC_MAX(MOST_WEIGHT_BYTES * values, (double)compiler->cpu->cache_bytes * 2 / 3) &&
          lc_host_int(compiler->cpu->host, "winograd", 1);
 }
 
@@ -73,7 +74,8 @@ static void take_tile(const lc_cpu_layer *layer, walk *at, lc_winograd_tile *til
   const int height = layer->conv.window.height.output, side = at->side;
   for (int i = 0; at->x == 0 && i < side; i++) {
     const int y = at->row % height - at->above + i;
-    at->rows[i] = y >= 0 && y < at->height ? lc_cpu_row(at->view, at->row / height * at->height + y) : NULL;
+    at->rows[i] =
+        y >= 0 && y < at->height ? lc_cpu_row(at->view, at->row / height * at->height + y) : NULL;
   }
   const size_t stride = at->view->pixel_stride;
   const int first = at->x - at->left;
@@ -84,7 +86,8 @@ static void take_tile(const lc_cpu_layer *layer, walk *at, lc_winograd_tile *til
     if (is_inside && row) {
       row += (size_t)first * stride;
       for (int x = 0; x < OUTPUT_SIDE; x++) pixel[x] = row + (size_t)x * stride;
-      for (int x = OUTPUT_SIDE; side > OUTPUT_SIDE && x < SIDE; x++) pixel[x] = row + (size_t)x * stride;
+      for (int x = OUTPUT_SIDE; side > OUTPUT_SIDE && x < SIDE; x++)
+        pixel[x] = row + (size_t)x * stride;
       continue;
     }
     for (int x = first; x < first + side; x++)
@@ -97,7 +100,8 @@ static void take_tile(const lc_cpu_layer *layer, walk *at, lc_winograd_tile *til
 }
 
 /* For some pixels of the rows of one line of tiles. */
-static void run_stages(const lc_cpu_layer *layer, const lc_cpu_task *task, int row, lc_cpu_range pixels) {
+static void run_stages(const lc_cpu_layer *layer, const lc_cpu_task *task, int row,
+                       lc_cpu_range pixels) {
   const lc_winograd *plan = layer->plan;
   const int height = layer->conv.window.height.output;
   lc_cpu_task at_row = *task;
@@ -127,14 +131,22 @@ static void transform_outputs(const lc_cpu_layer *layer, const lc_cpu_task *task
 void lc_winograd_run(const lc_cpu_layer *layer, const lc_cpu_task *task) {
   const lc_winograd *plan = layer->plan;
   const lc_window_axis *height = &layer->conv.window.height, *width = &layer->conv.window.width;
-  char *padding = memset((char *)task->scratch + plan->spare_offset, plan->padding, plan->input_bytes);
-  walk from = {task->inputs, SIDE, height->input, width->input, height->pad_before,
+  char *padding =
+      memset((char *)task->scratch + plan->spare_offset, plan->padding, plan->input_bytes);
+  walk from = {task->inputs,      SIDE,    height->input,          width->input, height->pad_before,
                width->pad_before, padding, .row = task->rows.first};
-  walk to = {&task->output, OUTPUT_SIDE, height->output, width->output, 0, 0,
-             padding + plan->input_bytes, .row = task->rows.first};
+  walk to = {&task->output,
+             OUTPUT_SIDE,
+             height->output,
+             width->output,
+             0,
+             0,
+             padding + plan->input_bytes,
+             .row = task->rows.first};
   const size_t from_stride = point_stride(plan->input_bytes);
   const size_t to_stride = point_stride(plan->output_bytes);
-  char *inputs = (char *)task->scratch + plan->points_offset, *outputs = inputs + POINTS * from_stride;
+  char *inputs = (char *)task->scratch + plan->points_offset,
+       *outputs = inputs + POINTS * from_stride;
   lc_winograd_tile tile;
   tile.channels = (size_t)layer->inputs[0]->channels;
   tile.point_stride = from_stride;
@@ -146,7 +158,8 @@ void lc_winograd_run(const lc_cpu_layer *layer, const lc_cpu_task *task) {
       plan->transform_input(&tile);
     }
     for (int point = 0; point < POINTS; point++)
-      plan->multiply(layer, point, inputs + point * from_stride, outputs + point * to_stride, count);
+      plan->multiply(layer, point, inputs + point * from_stride, outputs + point * to_stride,
+                     count);
     transform_outputs(layer, task, &to, outputs, count);
   }
 }

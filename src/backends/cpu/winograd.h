@@ -13,8 +13,8 @@ typedef struct lc_winograd {
   size_t input_bytes; /* of one tile in one point */
   size_t output_bytes;
   size_t weight_bytes; /* of all points */
-  
-  int padding;         /* the input's byte for a real 0 */
+
+  int padding; /* the input's byte for a real 0 */
   void (*transform_input)(const lc_winograd_tile *tile);
   /* It may go on to a multiple of four tiles. */
   void (*multiply)(const lc_cpu_layer *layer, int point, const void *from, void *to, int tiles);
@@ -22,7 +22,6 @@ typedef struct lc_winograd {
   /* Optional. For some pixels of the task's first row. */
   void (*run_stages)(const lc_cpu_layer *layer, const lc_cpu_task *task, lc_cpu_range pixels);
 
-  
   size_t spare_offset; /* these two in scratch memory, after the stages' */
   size_t points_offset;
 } lc_winograd;

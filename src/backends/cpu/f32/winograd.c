@@ -33,7 +33,8 @@ static size_t padded_outputs(const lc_f32_panels *panels) {
 
 static double cost_of(const lc_cpu_layer *layer, const lc_f32_panels *panels) {
   const double products = (double)POINTS * (double)lc_f32_panel_floats(panels);
-  const double transforms = TRANSFORM_COST * (double)(padded_inputs(panels) + padded_outputs(panels));
+  const double transforms =
+      TRANSFORM_COST * (double)(padded_inputs(panels) + padded_outputs(panels));
   return (products + transforms) * lc_winograd_tiles(layer) + products * FETCH_COST;
 }
 
@@ -94,7 +95,8 @@ static void fill(const lc_cpu_layer *layer, void *packed) {
 static void multiply(const lc_cpu_layer *layer, int point, const void *from, void *to, int tiles) {
   const plan *made = layer->plan;
   const size_t outputs = made->tiles.output_bytes / sizeof(float);
-  lc_f32_multiply_plainly(made->epilogue.kernels, (lc_f32_source){from, made->tiles.input_bytes / sizeof(float)},
+  lc_f32_multiply_plainly(made->epilogue.kernels,
+                          (lc_f32_source){from, made->tiles.input_bytes / sizeof(float)},
                           &made->panels, made->weights + point * lc_f32_panel_floats(&made->panels),
                           &(lc_f32_block){to, outputs, (size_t)tiles, outputs});
 }
@@ -105,7 +107,8 @@ static void transform_output(const lc_cpu_layer *layer, const lc_winograd_tile *
 }
 
 static void run_stages(const lc_cpu_layer *layer, const lc_cpu_task *task, lc_cpu_range pixels) {
-  lc_f32_place place = {lc_f32_output_rows(layer, task, task->rows.first, 1), (size_t)pixels.first, 0};
+  lc_f32_place place = {lc_f32_output_rows(layer, task, task->rows.first, 1), (size_t)pixels.first,
+                        0};
   place.block.data += place.pixel * place.block.stride;
   place.block.pixels = (size_t)(pixels.end - pixels.first);
   lc_f32_run_stages(&((const plan *)layer->plan)->epilogue, task, &place);

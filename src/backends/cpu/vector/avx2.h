@@ -95,6 +95,8 @@ LC_INLINE vf vf_if_less(vf a, vf b, vf yes, vf no) {
   return _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }
 
+#define vf_if_negative(x, yes, no) _mm256_blendv_ps(no, yes, x)
+
 LC_INLINE vf vf_shift_to_exponent(vf x) {
   return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23));
 }

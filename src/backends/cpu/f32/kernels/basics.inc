@@ -23,7 +23,12 @@ LC_INLINE const lc_real *step(const lc_real **pointer, size_t stride) {
 }
 
 LC_INLINE vf clamp(vf x, vf min, vf max) { return vf_min(max, vf_max(min, x)); }
-LC_INLINE vf leak(vf x, vf slope) { return vf_if_less(x, vf_splat(0), vf_mul(x, slope), x); }
+/* Either may be chosen for -0. */
+#ifndef vf_if_negative
+#define vf_if_negative(x, yes, no) vf_if_less(x, vf_splat(0), yes, no)
+#endif
+
+LC_INLINE vf leak(vf x, vf slope) { return vf_if_negative(x, vf_mul(x, slope), x); }
 
 LC_INLINE float neutral(lc_f32_fold fold) {
   if (fold == LC_F32_PRODUCT) return 1;

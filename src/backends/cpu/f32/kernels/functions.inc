@@ -115,9 +115,11 @@ LC_INLINE void exponential_linear(vf *x, int n) {
   SIDE_BY_SIDE(x, vf_if_less(x[i], vf_splat(0), vf_sub(powers[i], vf_splat(1)), x[i]));
 }
 
-/* 2^(x * factor) = whole * (even + rest) / (even - rest), where `x` becomes `rest`, and `even` has those terms in its square. That takes
- * fewer steps than a polynomial where a division follows anyway. */
-LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, const float *terms, int count, vf *whole, vf *even) {
+/* 2^(x * factor) = whole * (even + rest) / (even - rest), where `x` becomes `rest`, and `even` has
+ * those terms in its square. That takes fewer steps than a polynomial where a division follows
+ * anyway. */
+LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, const float *terms, int count, vf *whole,
+                             vf *even) {
   vf square[WAYS];
   SIDE_BY_SIDE(whole, vf_fma(x[i], vf_splat(factor), vf_splat(ROUNDER)));
   SIDE_BY_SIDE(x, vf_fma(x[i], vf_splat(factor), vf_sub(vf_splat(ROUNDER), whole[i])));
@@ -129,7 +131,7 @@ LC_INLINE void exp2_as_ratio(vf *x, int n, float factor, const float *terms, int
 /* At the lower bound the divisor is still finite, and the result is flushed to 0. */
 LC_INLINE void logistic(vf *x, int n) {
   static const float terms[] = {2.88540816F, 0.115236051F}; /* within 5e-7 */
- vf whole[WAYS], even[WAYS], under[WAYS];
+  vf whole[WAYS], even[WAYS], under[WAYS];
   SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-87.55F), vf_splat(88)));
   exp2_as_ratio(x, n, -LOG2_E, terms, 2, whole, even);
   SIDE_BY_SIDE(under, vf_sub(even[i], x[i]));
@@ -140,8 +142,8 @@ LC_INLINE void logistic(vf *x, int n) {
 /* Near 0, `whole` is 1 and nothing cancels. */
 LC_INLINE void hyperbolic_tangent(vf *x, int n) {
   static const float terms[] = {2.88539008F, 0.115524247F, -9.21397645e-4F};
- vf whole[WAYS], even[WAYS];
- SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-10), vf_splat(10)));
+  vf whole[WAYS], even[WAYS];
+  SIDE_BY_SIDE(x, clamp(x[i], vf_splat(-10), vf_splat(10)));
   exp2_as_ratio(x, n, 2 * LOG2_E, terms, 3, whole, even);
   LC_UNROLL
   for (int i = 0; i < n; i++) {

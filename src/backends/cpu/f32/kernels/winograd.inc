@@ -32,7 +32,8 @@ static void winograd_input(const lc_winograd_tile *square) {
     vf lines[SIDE][SIDE], line[SIDE], result[SIDE];
     for (int y = 0; y < SIDE; y++) {
       LC_UNROLL
-      for (int x = 0; x < SIDE; x++) line[x] = vf_load((const float *)square->pixels[y * SIDE + x] + c);
+      for (int x = 0; x < SIDE; x++)
+        line[x] = vf_load((const float *)square->pixels[y * SIDE + x] + c);
       spread_line(line, lines[y]);
     }
     float *points = (float *)square->points + c;
@@ -63,13 +64,15 @@ static void winograd_output(const lc_winograd_tile *square, float min, float max
       for (int x = 0; x < SIDE; x++) line[x] = columns[x][y];
       gather_line(line, result);
       LC_UNROLL
-      for (int x = 0; x < OUTPUT_SIDE; x++) result[x] = clamp(result[x], vf_splat(min), vf_splat(max));
+      for (int x = 0; x < OUTPUT_SIDE; x++)
+        result[x] = clamp(result[x], vf_splat(min), vf_splat(max));
       if (!VF_FREE_MASKS && c + VF_LANES <= channels) {
         LC_UNROLL
         for (int x = 0; x < OUTPUT_SIDE; x++) vf_store((float *)pixels[x] + c, result[x]);
       } else {
         LC_UNROLL
-        for (int x = 0; x < OUTPUT_SIDE; x++) vf_store_part((float *)pixels[x] + c, result[x], part);
+        for (int x = 0; x < OUTPUT_SIDE; x++)
+          vf_store_part((float *)pixels[x] + c, result[x], part);
       }
     }
   }

@@ -51,7 +51,8 @@ LC_INLINE void transform_input(const lc_winograd_tile *tile, bool is_uint8) {
       LC_UNROLL
       for (int x = 0; x < SIDE; x++) {
         const __m128i bytes = _mm_loadu_si128((const void *)(tile->pixels[y * SIDE + x] + c));
-        line[x] = is_uint8 ? (halves)_mm256_cvtepu8_epi16(bytes) - 128 : (halves)_mm256_cvtepi8_epi16(bytes);
+        line[x] = is_uint8 ? (halves)_mm256_cvtepu8_epi16(bytes) - 128
+                           : (halves)_mm256_cvtepi8_epi16(bytes);
       }
       spread_line(line, lines[y]);
     }
@@ -71,7 +72,8 @@ void lc_q8_winograd_input_uint8(const lc_winograd_tile *tile) { transform_input(
 
 void lc_q8_winograd_multiply(const int16_t *inputs, const int16_t *weights, int32_t *sums,
                              size_t tiles, size_t input_channels, size_t output_channels) {
-  const size_t from_stride = lc_round_up(input_channels, GROUP), depth = lc_round_up(input_channels, 2);
+  const size_t from_stride = lc_round_up(input_channels, GROUP),
+               depth = lc_round_up(input_channels, 2);
   const size_t to_stride = lc_round_up(output_channels, GROUP);
   for (size_t c = 0; c < output_channels; c += GROUP, weights += depth * GROUP) {
     for (size_t first = 0; first < tiles; first += TILES) {
@@ -97,7 +99,8 @@ void lc_q8_winograd_multiply(const int16_t *inputs, const int16_t *weights, int3
 }
 
 LC_INLINE vi requantize(words scaled, const int32_t *bias, const float *scales) {
-  const vi sums = vi_add(vi_shift_right(vi_mul((vi)scaled, vi_splat(INVERSE_OF_NINE)), 6), vi_load(bias));
+  const vi sums =
+      vi_add(vi_shift_right(vi_mul((vi)scaled, vi_splat(INVERSE_OF_NINE)), 6), vi_load(bias));
   return vi_round(vf_min(vf_splat(LC_Q8_SATURATED), vf_mul(vi_to_float(sums), vf_load(scales))));
 }
 
@@ -122,15 +125,18 @@ void lc_q8_winograd_output(const lc_winograd_tile *tile, const lc_q8_winograd_fi
       gather_line(line, result);
       LC_UNROLL
       for (int x = 0; x < OUTPUT_SIDE; x++) four[x] = requantize(result[x], bias, scales);
-      const vb bytes = store_levels(&to, vb_narrow(four[0], four[1], four[2], four[3], to.zero_point));
+      const vb bytes =
+          store_levels(&to, vb_narrow(four[0], four[1], four[2], four[3], to.zero_point));
       if (c + VF_LANES <= channels) {
         LC_UNROLL
-        for (int x = 0; x < OUTPUT_SIDE; x++) vb_store_piece((uint8_t *)pixels[x] + c, bytes, 1, x, VF_LANES);
+        for (int x = 0; x < OUTPUT_SIDE; x++)
+          vb_store_piece((uint8_t *)pixels[x] + c, bytes, 1, x, VF_LANES);
         continue;
       }
       uint8_t spare[OUTPUT_SIDE][VF_LANES];
       vb_store(spare[0], bytes);
-      for (int x = 0; x < OUTPUT_SIDE; x++) lc_short_copy((uint8_t *)pixels[x] + c, spare[x], channels - c);
+      for (int x = 0; x < OUTPUT_SIDE; x++)
+        lc_short_copy((uint8_t *)pixels[x] + c, spare[x], channels - c);
     }
   }
 }
