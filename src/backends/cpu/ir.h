@@ -60,7 +60,7 @@ typedef enum lc_cpu_op {
   LC_CPU_DEPTHWISE, /* `conv` too; the weights are [1, height, width, outputs] */
   LC_CPU_MATMUL,    /* BATCH_MATMUL: the inputs are left and right */
   LC_CPU_POOL,
-  LC_CPU_RESIZE,    /* `function` is LC_RESIZE_BILINEAR or LC_RESIZE_NEAREST_NEIGHBOR */
+  LC_CPU_RESIZE,    /* `function` is either resize, or LC_ARG_MAX of a bilinear one's channels */
   LC_CPU_UNARY,     /* `function` of each element; also QUANTIZE and DEQUANTIZE with one scale */
   LC_CPU_BINARY,    /* `function` of two inputs that broadcast */
   LC_CPU_REDUCE,    /* `function` is LC_MEAN, LC_SUM, LC_REDUCE_MAX, _MIN or _PROD */
