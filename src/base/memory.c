@@ -14,7 +14,7 @@ typedef struct lc_block {
   struct lc_block *previous_in_pool;
 } lc_block;
 
-enum { PLAIN_ALIGNMENT = 16 };
+enum { PLAIN_ALIGNMENT = 16, SLAB_BYTES = 4096, BLOCKS_BEFORE_SLABS = 4 };
 
 static lc_block *block_of(void *memory) { return (lc_block *)memory - 1; }
 
@@ -148,8 +148,32 @@ static void *adopt(lc_pool *pool, void *memory) {
   return memory;
 }
 
+/* A program's own allocator and the sanitizers see each block by itself. */
+static bool uses_slabs(lc_pool *pool) {
+#ifdef LC_SANITIZED
+  (void)pool;
+  return false;
+#else
+  if (pool->blocks == BLOCKS_BEFORE_SLABS) return !pool->heap->allocator.allocate;
+  pool->blocks++;
+  return false;
+#endif
+}
+
 void *lc_pool_alloc(lc_pool *pool, size_t count, size_t size) {
-  return adopt(pool, lc_alloc(pool->heap, count, size));
+  const size_t wanted = lc_size_mul(count, size);
+  if (wanted > SLAB_BYTES / 4 || !uses_slabs(pool))
+    return adopt(pool, lc_alloc(pool->heap, count, size));
+  const size_t bytes = lc_round_up(LC_MAX(wanted, 1), PLAIN_ALIGNMENT);
+  if (bytes > pool->spare_bytes) {
+    char *slab = adopt(pool, lc_alloc(pool->heap, SLAB_BYTES, 1));
+    if (!slab) return NULL;
+    pool->spare = slab;
+    pool->spare_bytes = SLAB_BYTES;
+  }
+  pool->spare += bytes;
+  pool->spare_bytes -= bytes;
+  return pool->spare - bytes;
 }
 
 void *lc_pool_alloc_aligned(lc_pool *pool, size_t bytes) {
@@ -186,6 +210,7 @@ void lc_pool_clear(lc_pool *pool) {
     pool->last = block->previous_in_pool;
     lc_free(block + 1);
   }
+  *pool = (lc_pool){.heap = pool->heap};
 }
 
 static locum_status replace(lc_buffer *buffer, lc_heap *heap, size_t bytes, size_t kept,

@@ -74,6 +74,9 @@ static inline bool lc_is_shortage(locum_status status) {
 typedef struct lc_pool {
   lc_heap *heap;
   struct lc_block *last;
+  int blocks;  /* counted up to a few; after those, small ones are cut from slabs */
+  char *spare; /* of the last slab */
+  size_t spare_bytes;
 } lc_pool;
 
 void *lc_pool_alloc(lc_pool *pool, size_t count, size_t size);

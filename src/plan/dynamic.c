@@ -1,11 +1,15 @@
 /* Nodes that learn their shapes during a run. They are cut into segments as the run reaches them:
  * each is as many nodes as can be prepared at that moment, compiled as one region. A segment
  * remembers what it was prepared for, so a run like the one before costs no planning and no
- * allocation. */
+ * allocation. One that keeps changing, as in a loop that fills an array, copies at once what it
+ * would otherwise compile. */
 #include <string.h>
 
 #include "graph/fold.h"
+#include "ops/shape/moves.h"
 #include "plan/plan.h"
+
+enum { CHANGES_BEFORE_COPYING = 3 };
 
 /* A tensor from outside a segment, as it was when that was prepared. */
 typedef struct premise {
@@ -19,6 +23,8 @@ typedef struct segment {
   int end;
   premise *premises;
   int premise_count;
+  int changes;         /* in a row, of the segments in its place */
+  bool has_copied;     /* values while it was built, so it serves no other run */
   locum_region region; /* of the nodes that are left to run, if any */
   lc_pool pool;
   struct segment *next;
@@ -117,6 +123,21 @@ static bool follows_from_shapes(const builder *self, const lc_node *node) {
   return true;
 }
 
+static bool can_copy_at_once(const builder *self, const lc_node *node) {
+  if (self->segment->changes < CHANGES_BEFORE_COPYING || node->defers_shapes ||
+      !(lc_moves_of(node) || node->op == &lc_op_CAST))
+    return false;
+  for (int i = 0; i < node->output_count; i++) {
+    if (!node->outputs[i]->dynamic || node->outputs[i]->def->is_variable) return false;
+  }
+  for (int i = 0; i < node->input_count; i++) {
+    const lc_tensor *input = node->inputs[i];
+    if (input && (mark_of(self, input) == self->pending || (input->bytes && !input->data)))
+      return false;
+  }
+  return true;
+}
+
 static locum_status note_premises(builder *self, const lc_node *node, locum_error *error) {
   segment *made = self->segment;
   for (int i = 0; i < node->input_count; i++) {
@@ -139,7 +160,9 @@ static locum_status allocate(lc_tensor *tensor, lc_heap *heap, locum_error *erro
 }
 
 static locum_status add_node(builder *self, lc_node *node, locum_error *error) {
-  const bool is_known = follows_from_shapes(self, node);
+  const bool copies = can_copy_at_once(self, node);
+  const bool is_known = copies || follows_from_shapes(self, node);
+  self->segment->has_copied |= copies;
   LC_TRY(note_premises(self, node, error));
   for (int i = 0; i < node->output_count; i++) {
     self->step->graph->tensor_uses[node->outputs[i]->index].mark =
@@ -151,6 +174,7 @@ static locum_status add_node(builder *self, lc_node *node, locum_error *error) {
     self->nodes[self->node_count++] = node->index;
     return LOCUM_OK;
   }
+  if (!node->scratch_bytes) return lc_node_run(node, error);
   node->scratch = lc_pool_alloc_aligned(&self->scratch, node->scratch_bytes);
   return node->scratch ? lc_node_run(node, error) : lc_out_of_memory(self->scratch.heap, error);
 }
@@ -199,12 +223,13 @@ static locum_status build(builder *self, locum_error *error) {
   return lc_buffer_reserve(&step->workspace, made->pool.heap, made->region.workspace_bytes, error);
 }
 
-static locum_status insert_segment(lc_dynamic *step, segment **link, int first,
+static locum_status insert_segment(lc_dynamic *step, segment **link, int first, int changes,
                                    locum_error *error) {
   lc_heap *heap = step->graph->pool.heap;
   segment *made = lc_alloc(heap, 1, sizeof *made);
   if (!made) return lc_out_of_memory(heap, error);
-  *made = (segment){.first = first, .end = first, .pool.heap = heap, .next = *link};
+  *made =
+      (segment){.first = first, .end = first, .changes = changes, .pool.heap = heap, .next = *link};
   *link = made;
   builder self = {.step = step, .segment = made, .scratch.heap = heap};
   self.pending = lc_graph_new_mark(step->graph);
@@ -219,8 +244,11 @@ locum_status lc_dynamic_run(lc_step *step, const lc_profiler *profiler, locum_er
   lc_dynamic *self = step->dynamic;
   segment **link = &self->segments;
   for (int first = 0; first < self->nodes.count; first = (*link)->end, link = &(*link)->next) {
-    if (!*link || (*link)->first != first || !still_holds(*link))
-      LC_TRY(insert_segment(self, link, first, error));
+    segment *old = *link && (*link)->first == first ? *link : NULL;
+    const bool holds = old && still_holds(old);
+    const int changes = old && !holds ? LC_MIN(old->changes + 1, CHANGES_BEFORE_COPYING) : 0;
+    if (!holds || old->has_copied) LC_TRY(insert_segment(self, link, first, changes, error));
+    (*link)->changes = changes;
     locum_region *region = &(*link)->region;
     region->workspace = self->workspace.data;
     if (region->compiled) LC_TRY(lc_region_run(region, &self->slot->backend, profiler, error));

@@ -67,17 +67,14 @@ static inline void copy_row(const lc_node *node, size_t size, size_t source, siz
   char *to = (char *)node->outputs[0]->data + target * size;
   if (size == 0) {
     lc_copy_elements(input->type, input->data, source, node->outputs[0]->data, target, count);
-  } else if (size * count == 4) {
-    memcpy(to, from, 4);
-  } else if (size * count <= 128 && size * count % 16 == 0) {
-    for (size_t at = 0; at < size * count; at += 16) memcpy(to + at, from + at, 16);
   } else {
     memcpy(to, from, size * count);
   }
 }
 
-/* Rows of a few bytes, as when sound is cut into frames. `bytes` is a constant at each call. */
-static inline void gather_short_rows(const lc_node *node, size_t bytes) {
+/* With int32 indices. `bytes` is a constant for the shortest rows, as when sound is cut into
+ * frames. */
+static inline void gather_rows(const lc_node *node, size_t bytes) {
   const lc_gather_params p = *(const lc_gather_params *)node->params;
   const char *from = node->inputs[0]->data;
   char *to = node->outputs[0]->data;
@@ -98,10 +95,12 @@ static locum_status run_gather(lc_node *node, locum_error *error) {
   }
   const size_t size = lc_type_size(input->type);
   switch (node->inputs[1]->type == LOCUM_INT32 && output->bytes ? size * p->inner : 0) {
-    case 1: gather_short_rows(node, 1); return LOCUM_OK;
-    case 4: gather_short_rows(node, 4); return LOCUM_OK;
-    case 8: gather_short_rows(node, 8); return LOCUM_OK;
-    default: break;
+    case 0: break;
+    case 1: gather_rows(node, 1); return LOCUM_OK;
+    case 4: gather_rows(node, 4); return LOCUM_OK;
+    case 8: gather_rows(node, 8); return LOCUM_OK;
+
+    default: gather_rows(node, size * p->inner); return LOCUM_OK;
   }
   size_t target = 0;
   for (size_t group = 0; group < p->batch * p->outer; group++) {
