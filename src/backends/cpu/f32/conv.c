@@ -85,7 +85,10 @@ static locum_status plan_window(lc_cpu_compiler *compiler, lc_cpu_layer *layer, 
       lc_size_mul(lc_f32_span(height, (size_t)made->staged_rows), line), sizeof(lc_real));
 
   const size_t across = conv->groups == 1 && width->dilation == 1 ? 1 : (size_t)width->size;
-  const size_t segments = (size_t)height->size * across;
+  /* In an image one window wide, as in models of sound, even the rows follow one another. */
+  const bool is_one_run = conv->groups == 1 && across == 1 && height->dilation == 1 &&
+                          made->staged_width == (size_t)width->size;
+  const size_t segments = is_one_run ? 1 : (size_t)height->size * across;
   const size_t depth = made->panels.depth / segments;
   size_t *gaps, end = depth;
   LC_NEW(gaps, compiler->pool, segments - 1, compiler->error);

@@ -173,6 +173,13 @@ typedef struct lc_f32_softening {
   size_t result_count;
 } lc_f32_softening;
 
+/* Of real frames whose length is a power of two. */
+typedef struct lc_f32_fft {
+  size_t length;
+  const float *twiddles;    /* the cosine and the sine of -2 pi k / length, for each k */
+  const uint32_t *reversed; /* the bits of each number below half the length */
+} lc_f32_fft;
+
 typedef struct lc_f32_kernels {
   lc_features needs;
   int lanes;
@@ -232,6 +239,11 @@ typedef struct lc_f32_kernels {
   void (*soften)(const lc_f32_softening *state);
   /* factors[0] * factors[1] + sign * factors[2] * factors[3] */
   void (*rotate)(const lc_f32_source factors[4], float sign, const lc_f32_block *output);
+
+  /* Both are aligned, and have a vector for each sample, or each part of a bin, with a frame in
+   * each lane. The samples are overwritten. */
+  void (*real_fft)(const lc_f32_fft *fft, float *samples, float *spectrum);
+  void (*complex_sizes)(const float *pairs, float *to, size_t count);
 
   void (*widen)(const uint16_t *halves, float *to, size_t count);
   /* To 0 where they are `shown`, and to minus infinity elsewhere. */

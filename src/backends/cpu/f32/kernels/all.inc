@@ -16,6 +16,7 @@
 #include "backends/cpu/f32/kernels/transpose.inc"
 #include "backends/cpu/f32/kernels/thin.inc"
 #include "backends/cpu/f32/kernels/attention.inc"
+#include "backends/cpu/f32/kernels/spectrum.inc"
 /* clang-format on */
 
 #define F32_KERNELS(features)                                                                     \
@@ -29,5 +30,6 @@
     .log_softmax = log_softmax, .l2_normalize = l2_normalize, .lstm_cell = lstm_cell,             \
     .transpose = transpose, .dot_lines = dot_lines, .add_lines = add_lines,                       \
     .magnitude = magnitude, .find_extent = find_extent, .mask_scores = mask_scores,               \
-    .soften = soften, .rotate = rotate, .widen = widen, .widen_booleans = widen_booleans,         \
+    .real_fft = real_fft, .complex_sizes = complex_sizes, .soften = soften, .rotate = rotate,     \
+    .widen = widen, .widen_booleans = widen_booleans,                                             \
   }
