@@ -74,7 +74,7 @@ static inline void copy_row(const lc_node *node, size_t size, size_t source, siz
 
 /* With int32 indices. `bytes` is a constant for the shortest rows, as when sound is cut into
  * frames. */
-static inline void gather_rows(const lc_node *node, size_t bytes) {
+static inline __attribute__((always_inline)) void gather_rows(const lc_node *node, size_t bytes) {
   const lc_gather_params p = *(const lc_gather_params *)node->params;
   const char *from = node->inputs[0]->data;
   char *to = node->outputs[0]->data;

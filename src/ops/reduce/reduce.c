@@ -188,6 +188,26 @@ static inline flags deciding(const uint8_t *values, bool is_all) {
   return is_all ? (flags)(x == 0) : x;
 }
 
+static inline bool any_decides(const uint8_t *values, size_t count, bool is_all) {
+  flags any = {0};
+  size_t i = 0;
+  for (; i + sizeof any <= count; i += sizeof any) any |= deciding(values + i, is_all);
+  uint64_t halves[2];
+  memcpy(halves, &any, sizeof any);
+  for (; i < count; i++) halves[0] |= (values[i] == 0) == is_all;
+  return halves[0] | halves[1];
+}
+
+static inline void note_deciding(const uint8_t *values, size_t count, bool is_all, uint8_t *seen) {
+  size_t i = 0;
+  for (flags any; i + sizeof any <= count; i += sizeof any) {
+    memcpy(&any, seen + i, sizeof any);
+    any |= deciding(values + i, is_all);
+    memcpy(seen + i, &any, sizeof any);
+  }
+  for (; i < count; i++) seen[i] |= (values[i] == 0) == is_all;
+}
+
 /* The output first notes whether a deciding value has been seen. */
 static void reduce_booleans(const lc_node *node, bool is_all) {
   const lc_reduce_params *params = node->params;
@@ -195,20 +215,15 @@ static void reduce_booleans(const lc_node *node, bool is_all) {
   const uint8_t *values = node->inputs[0]->data;
   uint8_t *seen = memset(node->outputs[0]->data, 0, count);
   lc_walker walker = {.broadcast = &params->walk};
-  for (size_t left = lc_count(node->inputs[0]), run; left > 0; left -= run, values += run) {
-    size_t index, i = 0;
-    run = lc_walk(&walker, left, &index);
-    flags any = {0};
-    for (; step == 0 && i + sizeof any <= run; i += sizeof any) any |= deciding(values + i, is_all);
-    uint64_t halves[2];
-    memcpy(halves, &any, sizeof any);
-    if (step == 0) seen[index] |= (halves[0] | halves[1]) != 0;
-    for (; step == 1 && i + sizeof any <= run; i += sizeof any) {
-      memcpy(&any, seen + index + i, sizeof any);
-      any |= deciding(values + i, is_all);
-      memcpy(seen + index + i, &any, sizeof any);
+  size_t index = 0, run = 0;
+  for (size_t left = lc_count(node->inputs[0]); left > 0; left -= run, values += run) {
+    /* If one run covers the whole output, so do all. */
+    if (step == 0 || run != count) run = lc_walk(&walker, left, &index);
+    if (step == 0) {
+      seen[index] |= any_decides(values, run, is_all);
+    } else {
+      note_deciding(values, run, is_all, seen + index);
     }
-    for (; i < run; i++) seen[index + i * step] |= (values[i] == 0) == is_all;
   }
   for (size_t i = 0; i < count; i++) seen[i] = (seen[i] == 0) == is_all;
 }

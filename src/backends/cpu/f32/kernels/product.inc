@@ -289,7 +289,7 @@ static void product(const lc_f32_product *p) {
   const struct tile_set *tiles = widths + (p->output.channels - 1) / VF_LANES;
   const size_t large = tiles->large_pixels, small = tiles->small_pixels;
   tile_cursor at = {p->input.data, p->column, 0, p->ahead ? p->ahead : (uintptr_t)p->panel};
-  if (count >= large && count != 2 * small) tiles->large(p, &at, count);
+  if (count == large || (count > large && count != 2 * small)) tiles->large(p, &at, count);
   if (at.pixel && count - at.pixel > small + 1) {
     move_to(p, count - large, &at);
     tiles->large(p, &at, count);

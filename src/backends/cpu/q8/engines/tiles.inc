@@ -141,9 +141,7 @@ static void unscale(const lc_q8_panel *shared_panel, const lc_q8_block *block, i
 }
 
 /* Whether that many sites are done sooner one by one than as a tile. */
-LC_INLINE bool are_few(const lc_q8_panel *panel, int sites) {
-  return sites <= (panel->columns > 3 * VF_LANES ? 2 : 1);
-}
+LC_INLINE bool are_few(tiler with, int sites) { return sites <= (with.rows > 4 ? 2 : 1); }
 
 /* Takes the sites from `first` on through spare memory: for sums that become floats, and for a last
  * vector that may not be written whole. */
@@ -155,7 +153,7 @@ static void multiply_aside(const lc_q8_panel *panel, const lc_q8_block *block, i
   for (int count; first < block->count; first += count) {
     const lc_q8_site *real = block->sites + first;
     count = LC_MIN(block->count - first, TILES * with.rows);
-    if (single && are_few(panel, count)) with = *single;
+    if (single && are_few(with, count)) with = *single;
     const lc_q8_block part = {block->input, spare[0], sites, count, block->encoding, NULL};
     for (int i = 0; i < LC_MIN(count + with.rows - 1, TILES * with.rows); i++) {
       sites[i] = real[LC_MIN(i, count - 1)];
@@ -181,7 +179,7 @@ LC_INLINE void multiply_block(const lc_q8_panel *panel, const lc_q8_block *block
     multiply_aside(panel, block, 0, with, single);
     return;
   }
-  if (single && !block->unscaling && are_few(panel, block->count)) {
+  if (single && !block->unscaling && are_few(with, block->count)) {
     single->multiply(panel, block);
     return;
   }
@@ -198,7 +196,7 @@ LC_INLINE void multiply_block(const lc_q8_panel *panel, const lc_q8_block *block
   lc_q8_site last[LC_Q8_MAX_ROWS];
   part.sites += whole;
   part.count = rest;
-  if (single && are_few(panel, rest)) {
+  if (single && are_few(with, rest)) {
     with = *single;
   } else {
     for (int r = 0; r < with.rows; r++) last[r] = part.sites[LC_MIN(r, rest - 1)];
