@@ -6,6 +6,14 @@ list(FILTER compat_sources INCLUDE REGEX "/src/compat/")
 list(FILTER locum_sources EXCLUDE REGEX "/src/compat/")
 include(cmake/selection.cmake)
 
+# These only translate models, so their size counts for more than their speed.
+set(translators ${locum_sources})
+list(FILTER translators INCLUDE REGEX
+  "/src/(model/lower|backends/(nnapi|coreml|xnnpack|gpu/(lower|kernels|language|tune)))/")
+if(NOT MSVC)
+  set_source_files_properties(${translators} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+endif()
+
 function(locum_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
