@@ -1,6 +1,6 @@
 /* An engine's `multiply` and `multiply_each`, given its `accumulate`. A tile is some sites by up to
  * VECTORS vectors of columns, with all of its sums in registers. ROWS(vectors) and
- * EACH_ROWS(vectors) say how many sites. */
+ * EACH_ROWS(vectors) say how many sites. If the engine CROSSES, its sums are started for it. */
 
 #include "backends/cpu/q8/engines/stage.inc"
 #include "backends/cpu/q8/kernels/finish.inc"
@@ -92,13 +92,13 @@ LC_INLINE void multiply_tiles(const lc_q8_panel *shared_panel, const lc_q8_block
       /* Or the compiler takes the sum apart again, at a cost in the inner loop. */
       LC_OPAQUE(inputs[r]);
     }
-    accumulate(&panel, inputs, sums, rows, vectors, each, tile++);
-#ifdef CROSSES
+    #ifdef CROSSES
     LC_UNROLL
     for (int i = 0; i < rows * vectors; i++)
-      sums[i] = vi_add(sums[i], vi_splat(sites[i / vectors].start));
+      sums[i] = vi_add(vi_splat(sites[i / vectors].start), vi_load(panel.bias + i % vectors * VF_LANES));
 #endif
-    if (block.encoding) {
+    accumulate(&panel, inputs, sums, rows, vectors, each, tile++);
+if (block.encoding) {
       store_bytes(&panel, &to, block.output, sites, sums, rows, vectors);
     } else if (vectors == VECTORS && rows > 1 && !each && block.unscaling) {
       store_floats(&panel, &block, sites, sums, rows);
@@ -229,7 +229,11 @@ LC_INLINE void sum_turn(const lc_q8_panel *panel, const uint8_t *input, vi *sums
   lc_q8_panel part = *panel;
   part.steps = steps;
   lc_prefetch_stream(panel->weights, (size_t)steps * VECTORS * VF_LANES * DEPTH, prefetch_bytes);
-  accumulate(&part, &input, sums, 1, VECTORS, false, 0);
+  #ifdef CROSSES
+ LC_UNROLL
+ for (int v = 0; v < VECTORS; v++) sums[v] = vi_load(panel->bias + v * VF_LANES);
+#endif
+ accumulate(&part, &input, sums, 1, VECTORS, false, 0);
 }
 #endif
 
