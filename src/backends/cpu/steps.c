@@ -14,7 +14,8 @@ enum {
   CALL_TIME = 3000,   /* for a method to get going on a strip */
   NEAR_BYTE_TIME = 1, /* to pass on a byte through a tensor that fits the cache */
   FAR_BYTE_TIME = 8,  /* and through one that does not */
-  STRIP_PIXELS = 96,  /* enough to keep partial tiles rare */
+  TASK_PIXELS = 96,   /* enough to keep partial tiles rare */
+  STRIP_PIXELS = 512, /* and to make calls rare too, if the cache allows */
   TILE_PIXELS = 6,    /* of most products; it matters where a row is one pixel */
 };
 
@@ -129,8 +130,7 @@ static double chain_time(const lc_cpu *cpu, candidate *chain) {
   for (int i = 0; i < chain->count; i++) {
     const lc_cpu_layer *layer = chain->links[i].layer;
     work += (double)layer->cost;
-    fewest_pixels =
-        LC_MIN(fewest_pixels, lc_cpu_pixels(layer->output) / (size_t)LC_MAX(layer->row_group, 1));
+    fewest_pixels = LC_MIN(fewest_pixels, lc_cpu_pixels(layer->output));
   }
   const int threads = LC_MIN(helpful_threads(cpu, work), last->rows);
   if (cpu->strip_rows) {
@@ -184,7 +184,7 @@ static void split_single(const lc_cpu *cpu, const lc_cpu_layer *layer, lc_cpu_st
       if (step->row_tasks > 1) step->part_tasks = LC_MIN(layer->parts, TASKS_PER_THREAD);
     }
   } else {
-    const int whole_strips = (int)LC_MIN(lc_cpu_pixels(layer->output) / STRIP_PIXELS, LC_MAX_TASKS);
+    const int whole_strips = (int)LC_MIN(lc_cpu_pixels(layer->output) / TASK_PIXELS, LC_MAX_TASKS);
     const int most = LC_MAX(LC_MIN(whole_strips, layer->rows) / threads, 1) * threads;
     step->row_tasks = LC_MIN(LC_MIN(tasks, most), layer->rows);
     step->part_tasks = LC_MIN(LC_MAX(threads / step->row_tasks, 1), layer->parts);

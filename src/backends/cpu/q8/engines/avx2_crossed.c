@@ -64,7 +64,7 @@ LC_INLINE void add_row(const step_inputs *x, const vi *firsts, const vi *seconds
 LC_INLINE void accumulate(const lc_q8_panel *panel, const uint8_t *const *inputs, vi *sums,
                           int rows, int vectors, bool each, size_t tile) {
   (void)each, (void)tile;
-  
+
   const int8_t *step = panel->weights;
   const uint32_t *offsets = panel->offsets, *end = offsets + panel->steps;
   do {

@@ -37,7 +37,7 @@ LC_INLINE vi add_crossed(vi sums, vi first_inputs, vi second_inputs, const vi *f
 LC_INLINE void accumulate(const lc_q8_panel *panel, const uint8_t *const *inputs, vi *sums,
                           int rows, int vectors, bool each, size_t tile) {
   (void)each, (void)tile;
-  
+
   const vi *step = (const vi *)panel->weights;
   const uint32_t *offsets = panel->offsets, *end = offsets + panel->steps;
   do {

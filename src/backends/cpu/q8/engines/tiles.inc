@@ -92,13 +92,14 @@ LC_INLINE void multiply_tiles(const lc_q8_panel *shared_panel, const lc_q8_block
       /* Or the compiler takes the sum apart again, at a cost in the inner loop. */
       LC_OPAQUE(inputs[r]);
     }
-    #ifdef CROSSES
+#ifdef CROSSES
     LC_UNROLL
     for (int i = 0; i < rows * vectors; i++)
-      sums[i] = vi_add(vi_splat(sites[i / vectors].start), vi_load(panel.bias + i % vectors * VF_LANES));
+      sums[i] =
+          vi_add(vi_splat(sites[i / vectors].start), vi_load(panel.bias + i % vectors * VF_LANES));
 #endif
     accumulate(&panel, inputs, sums, rows, vectors, each, tile++);
-if (block.encoding) {
+    if (block.encoding) {
       store_bytes(&panel, &to, block.output, sites, sums, rows, vectors);
     } else if (vectors == VECTORS && rows > 1 && !each && block.unscaling) {
       store_floats(&panel, &block, sites, sums, rows);
@@ -229,11 +230,11 @@ LC_INLINE void sum_turn(const lc_q8_panel *panel, const uint8_t *input, vi *sums
   lc_q8_panel part = *panel;
   part.steps = steps;
   lc_prefetch_stream(panel->weights, (size_t)steps * VECTORS * VF_LANES * DEPTH, prefetch_bytes);
-  #ifdef CROSSES
- LC_UNROLL
- for (int v = 0; v < VECTORS; v++) sums[v] = vi_load(panel->bias + v * VF_LANES);
+#ifdef CROSSES
+  LC_UNROLL
+  for (int v = 0; v < VECTORS; v++) sums[v] = vi_load(panel->bias + v * VF_LANES);
 #endif
- accumulate(&part, &input, sums, 1, VECTORS, false, 0);
+  accumulate(&part, &input, sums, 1, VECTORS, false, 0);
 }
 #endif
 
