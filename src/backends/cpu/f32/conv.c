@@ -3,12 +3,15 @@
 #include "backends/cpu/f32/panels.h"
 #include "backends/cpu/f32/staging.h"
 #include "backends/cpu/vector/target.h"
+#include "backends/host.h"
 
 enum {
   TILE_MULTIPLE = 24, /* pixels that every tile divides */
   STAGED_PIXELS = 192,
   NEAR_FLOATS = 4096, /* of input, that stay in the first-level cache from panel to panel */
   FEW_ROWS = 8,
+  LEAST_SKIPPING_DEPTH = 48,
+  LEAST_SKIPPING_OUTPUTS = 24,
   MOST_PADDING = 16, /* times the pixels of input and output */
 };
 
@@ -28,6 +31,7 @@ typedef struct plan {
   bool is_pointwise;
   bool has_large_weights; /* that do not stay in the second-level cache */
   bool splits_pixels;     /* its parts do; otherwise they are panels */
+  size_t most_live;       /* inputs of a tile, for which skipping the others pays; or 0 */
   size_t block_pixels;
   int staged_rows; /* of output */
   size_t staged_width;
@@ -136,6 +140,19 @@ static locum_status place_panels(lc_cpu_compiler *compiler, const lc_cpu_layer *
   return LOCUM_OK;
 }
 
+static void plan_skipping(const lc_cpu_compiler *compiler, lc_cpu_layer *layer, plan *made) {
+  const size_t depth = made->panels.depth, outputs = made->panels.channels;
+  if (!multiplier_of(compiler, layer)->list_live || !made->is_pointwise || layer->conv.groups > 1 ||
+      depth < LEAST_SKIPPING_DEPTH || depth > LC_F32_DEEPEST_LIST ||
+      outputs < LC_MAX(LEAST_SKIPPING_OUTPUTS, 2 * made->panels.lanes) ||
+      !lc_host_int(compiler->cpu->host, "skip_zeros", 1))
+    return;
+  /* Listing costs about as much as four outputs, and each tile as ten inputs. */
+  made->most_live = depth * 15 / 16 - depth * 4 / outputs - 10;
+  const size_t tiles = (made->block_pixels + TILE_MULTIPLE) / LC_F32_SKIPPING_PIXELS;
+  layer->scratch_bytes = tiles * lc_f32_list_length(depth) * sizeof(uint16_t);
+}
+
 static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   const lc_conv_params *conv = &layer->conv;
   const lc_f32_kernels *kernels = multiplier_of(compiler, layer);
@@ -170,6 +187,7 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   made->has_large_weights = layer->weight_bytes > compiler->cpu->cache_bytes / 2;
   made->epilogue.product = kernels->product;
   made->block_pixels = choose_block(compiler->cpu, layer);
+  plan_skipping(compiler, layer, made);
   made->splits_pixels =
       layer->rows < FEW_ROWS && pixels >= (size_t)2 * TILE_MULTIPLE &&
       (layer->weight_bytes < layer->inputs[0]->tensor.bytes || made->panels.count == 1);
@@ -186,6 +204,21 @@ static void fetch_ahead(const plan *made, bool is_last, size_t width, lc_f32_pro
   product->ahead_end = product->ahead + bytes;
 }
 
+/* A tile in the middle stands for the block. NULL if it has too few zeros. */
+static const uint16_t *list_live(const plan *made, lc_f32_source input, size_t pixels,
+                                 uint16_t *lists) {
+  const size_t tiles = pixels / LC_F32_SKIPPING_PIXELS, depth = made->panels.depth;
+  for (size_t i = 0; i < tiles; i++) {
+    const size_t tile = (i + tiles / 2) % tiles;
+    const lc_f32_source from = {input.data + tile * LC_F32_SKIPPING_PIXELS * input.stride,
+                                input.stride};
+    const size_t live =
+        made->epilogue.kernels->list_live(from, depth, lists + tile * lc_f32_list_length(depth));
+    if (i == 0 && live > made->most_live) return NULL;
+  }
+  return tiles ? lists : NULL;
+}
+
 /* Computes a block of pixels, which starts `skipped` pixels into the lines at `input`. */
 static void multiply_block(const lc_cpu_layer *layer, const lc_cpu_task *task, const lc_real *input,
                            size_t skipped, const lc_f32_place *pixels, lc_f32_product *product) {
@@ -194,6 +227,10 @@ static void multiply_block(const lc_cpu_layer *layer, const lc_cpu_task *task, c
   for (product->column = skipped; product->column >= product->line_pixels;) {
     input += product->line_stride;
     product->column -= product->line_pixels;
+  }
+  if (made->most_live) {
+    const lc_f32_source first = {input + skipped * product->input.stride, product->input.stride};
+    product->live = list_live(made, first, pixels->block.pixels, task->scratch);
   }
   const lc_cpu_range parts = made->splits_pixels ? (lc_cpu_range){0, all_parts} : task->parts;
   for (int part = parts.first; part < parts.end; part++) {

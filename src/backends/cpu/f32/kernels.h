@@ -40,6 +40,8 @@ typedef struct lc_f32_product {
   size_t line_pixels;
   size_t line_stride;
 
+  const uint16_t *live; /* for `skipping_product`: a list for each whole tile */
+
   const lc_real *panel;
   uintptr_t ahead; /* if set, memory to bring into the second-level cache meanwhile */
   uintptr_t ahead_end;
@@ -50,6 +52,11 @@ typedef struct lc_f32_product {
   float min;
   float max;
 } lc_f32_product;
+
+/* A list of live inputs has their number, and then the place of each. */
+enum { LC_F32_SKIPPING_PIXELS = 4, LC_F32_DEEPEST_LIST = INT16_MAX };
+
+static inline size_t lc_f32_list_length(size_t depth) { return depth + 1; }
 
 /* One row of a window's outputs, from the input rows that lie under the window. */
 typedef struct lc_f32_window {
@@ -186,6 +193,10 @@ typedef struct lc_f32_kernels {
   int panel_vectors; /* the most in a panel */
 
   void (*product)(const lc_f32_product *product);
+  /* These two may be NULL. The first lists the inputs that are not 0 in all of a tile's pixels,
+   * which are plain, and counts them. */
+  size_t (*list_live)(lc_f32_source input, size_t depth, uint16_t *list);
+  void (*skipping_product)(const lc_f32_product *product);
   void (*winograd_input)(const lc_winograd_tile *tile);
   void (*winograd_output)(const lc_winograd_tile *tile, float min, float max);
   void (*depthwise)(const lc_f32_window *window, const lc_f32_taps *taps);

@@ -123,6 +123,6 @@ void lc_f32_multiply(const lc_cpu_layer *layer, const lc_f32_epilogue *epilogue,
     product->residual.data += place->pixel * product->residual.stride + channel;
     product->residual_channels = LC_MIN(channels - channel, place->block.channels);
   }
-  epilogue->product(product);
+  (product->live ? epilogue->kernels->skipping_product : epilogue->product)(product);
   if (epilogue->stage_count) lc_f32_run_stages(epilogue, task, place);
 }

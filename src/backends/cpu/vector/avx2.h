@@ -95,6 +95,7 @@ LC_INLINE vf vf_if_less(vf a, vf b, vf yes, vf no) {
   return _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }
 
+#define vf_nonzero_lanes(x) _mm256_movemask_ps(_mm256_cmp_ps(x, vf_splat(0), _CMP_NEQ_UQ))
 #define vf_if_negative(x, yes, no) _mm256_blendv_ps(no, yes, x)
 
 LC_INLINE vf vf_shift_to_exponent(vf x) {

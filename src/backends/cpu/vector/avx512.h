@@ -54,6 +54,7 @@ LC_INLINE vf vf_accumulate(vf a, vf b, vf sum) {
   return sum;
 }
 
+#define vf_nonzero_lanes(x) _mm512_cmp_ps_mask(x, vf_splat(0), _CMP_NEQ_UQ)
 #define vf_nearest(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define vf_floor(x) _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 

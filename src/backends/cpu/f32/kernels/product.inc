@@ -142,11 +142,7 @@ LC_INLINE void advance(int pixels, int vectors, const lc_real **inputs, size_t *
 #define finish_sums(totals, sums, pixels, vectors, biases)
 #endif
 
-LC_INLINE void sum_tile(const lc_f32_product *p, tile_cursor *at, tile sums, int pixels,
-                        int vectors) {
-  const size_t width = (size_t)vectors * VF_LANES;
-  const lc_real *inputs[MOST_TILE_PIXELS], *weights = p->panel + width;
-  take_inputs(p, at, pixels, inputs);
+LC_INLINE void start_sums(const lc_f32_product *p, tile sums, int pixels, int vectors) {
   LC_UNROLL
   for (int v = 0; v < vectors; v++) {
     vf bias = LC_REAL_IS_HALF ? vf_splat(0) : vf_load(p->panel + v * VF_LANES);
@@ -154,6 +150,14 @@ LC_INLINE void sum_tile(const lc_f32_product *p, tile_cursor *at, tile sums, int
     LC_UNROLL
     for (int m = 0; m < pixels; m++) sums[m][v] = bias;
   }
+}
+
+LC_INLINE void sum_tile(const lc_f32_product *p, tile_cursor *at, tile sums, int pixels,
+                        int vectors) {
+  const size_t width = (size_t)vectors * VF_LANES;
+  const lc_real *inputs[MOST_TILE_PIXELS], *weights = p->panel + width;
+  take_inputs(p, at, pixels, inputs);
+  start_sums(p, sums, pixels, vectors);
   /* Only layers with the widest panels have many weights. */
   const bool is_wide = vectors > 1 && vectors + 1 >= PANEL_VECTORS;
   const int lines = is_wide && pixels > 1 ? 1 + VF_LANES / 16 : 0;
@@ -279,8 +283,9 @@ static void move_to(const lc_f32_product *p, size_t pixel, tile_cursor *at) {
   for (; at->column >= p->line_pixels; at->column -= p->line_pixels) at->line += p->line_stride;
 }
 
-/* Leftover pixels may go in a tile that overlaps those before it, and computes the same again. */
-static void product(const lc_f32_product *p) {
+/* From the pixel `first` on. Leftover ones may go in a tile that overlaps those before it, and
+ * computes the same again. */
+LC_INLINE void finish_product(const lc_f32_product *p, size_t first) {
   static const struct tile_set {
     unsigned large_pixels, small_pixels;
     tile_function large, small, single;
@@ -288,9 +293,11 @@ static void product(const lc_f32_product *p) {
   const size_t count = p->output.pixels;
   const struct tile_set *tiles = widths + (p->output.channels - 1) / VF_LANES;
   const size_t large = tiles->large_pixels, small = tiles->small_pixels;
-  tile_cursor at = {p->input.data, p->column, 0, p->ahead ? p->ahead : (uintptr_t)p->panel};
-  if (count == large || (count > large && count != 2 * small)) tiles->large(p, &at, count);
-  if (at.pixel && count - at.pixel > small + 1) {
+  tile_cursor at = {p->input.data, p->column + first, first,
+                    p->ahead ? p->ahead : (uintptr_t)p->panel};
+  if (!first && (count == large || (count > large && count != 2 * small)))
+    tiles->large(p, &at, count);
+  if (count >= large && at.pixel && count - at.pixel > small + 1) {
     move_to(p, count - large, &at);
     tiles->large(p, &at, count);
   }
@@ -301,3 +308,5 @@ static void product(const lc_f32_product *p) {
   }
   if (at.pixel < count) tiles->single(p, &at, count);
 }
+
+static void product(const lc_f32_product *p) { finish_product(p, 0); }
