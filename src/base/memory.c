@@ -14,7 +14,7 @@ typedef struct lc_block {
   struct lc_block *previous_in_pool;
 } lc_block;
 
-enum { PLAIN_ALIGNMENT = 16, SLAB_BYTES = 4096, BLOCKS_BEFORE_SLABS = 4 };
+enum { PLAIN_ALIGNMENT = 16, LARGEST_SLAB = 4096 };
 
 static lc_block *block_of(void *memory) { return (lc_block *)memory - 1; }
 
@@ -149,27 +149,25 @@ static void *adopt(lc_pool *pool, void *memory) {
 }
 
 /* A program's own allocator and the sanitizers see each block by itself. */
-static bool uses_slabs(lc_pool *pool) {
+static size_t next_slab_bytes(const lc_pool *pool) {
 #ifdef LC_SANITIZED
   (void)pool;
-  return false;
+  return 0;
 #else
-  if (pool->blocks == BLOCKS_BEFORE_SLABS) return !pool->heap->allocator.allocate;
-  pool->blocks++;
-  return false;
+  return pool->heap->allocator.allocate ? 0 : LC_MIN(pool->taken, LARGEST_SLAB);
 #endif
 }
 
 void *lc_pool_alloc(lc_pool *pool, size_t count, size_t size) {
-  const size_t wanted = lc_size_mul(count, size);
-  if (wanted > SLAB_BYTES / 4 || !uses_slabs(pool))
-    return adopt(pool, lc_alloc(pool->heap, count, size));
-  const size_t bytes = lc_round_up(LC_MAX(wanted, 1), PLAIN_ALIGNMENT);
+  const size_t bytes = lc_round_up(LC_MAX(lc_size_mul(count, size), 1), PLAIN_ALIGNMENT);
+  const size_t slab_bytes = next_slab_bytes(pool);
+  pool->taken = lc_size_add(pool->taken, bytes);
   if (bytes > pool->spare_bytes) {
-    char *slab = adopt(pool, lc_alloc(pool->heap, SLAB_BYTES, 1));
+    if (bytes > slab_bytes / 4) return adopt(pool, lc_alloc(pool->heap, count, size));
+    char *slab = adopt(pool, lc_alloc(pool->heap, slab_bytes, 1));
     if (!slab) return NULL;
     pool->spare = slab;
-    pool->spare_bytes = SLAB_BYTES;
+    pool->spare_bytes = slab_bytes;
   }
   pool->spare += bytes;
   pool->spare_bytes -= bytes;

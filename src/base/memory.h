@@ -74,8 +74,8 @@ static inline bool lc_is_shortage(locum_status status) {
 typedef struct lc_pool {
   lc_heap *heap;
   struct lc_block *last;
-  int blocks;  /* counted up to a few; after those, small ones are cut from slabs */
-  char *spare; /* of the last slab */
+  size_t taken; /* so far; small blocks are cut from slabs of up to that size */
+  char *spare;  /* of the last slab */
   size_t spare_bytes;
 } lc_pool;
 

@@ -38,9 +38,9 @@ static locum_status run_on_delegate(lc_engine *engine, lc_plan *plan, lc_step *s
   }
 }
 
-static locum_status take_step(lc_engine *engine, lc_plan *plan, lc_step *step,
+static locum_status take_step(lc_engine *engine, lc_plan *plan, lc_step *step, bool is_entry,
                               const lc_profiler *profiler, locum_error *error) {
-  if (step->dynamic) return lc_dynamic_run(step, profiler, error);
+  if (step->dynamic) return lc_dynamic_run(step, !is_entry, profiler, error);
   if (!step->delegated) return lc_region_run(&step->region, &step->slot->backend, profiler, error);
   LC_TRY(poll_for_stop(&engine->runtime, error));
   const locum_status status = run_on_delegate(engine, plan, step, profiler, error);
@@ -62,7 +62,7 @@ static locum_status execute(lc_engine *engine, lc_plan *plan, const lc_call *cal
   if (is_watched) lc_verifier_begin(&plan->verifier);
   locum_status status = LOCUM_OK;
   for (int s = 0; s < plan->step_count && status == LOCUM_OK; s++)
-    status = take_step(engine, plan, &plan->steps[s], profiler, error);
+    status = take_step(engine, plan, &plan->steps[s], is_entry, profiler, error);
   if (is_watched) lc_verifier_end(&plan->verifier);
   return status;
 }

@@ -1,8 +1,8 @@
 /* Nodes that learn their shapes during a run. They are cut into segments as the run reaches them:
  * each is as many nodes as can be prepared at that moment, compiled as one region. A segment
  * remembers what it was prepared for, so a run like the one before costs no planning and no
- * allocation. One that keeps changing, as in a loop that fills an array, copies at once what it
- * would otherwise compile. */
+ * allocation. One of a called subgraph that keeps changing, as in a loop that fills an array,
+ * copies at once what it would otherwise compile. */
 #include <string.h>
 
 #include "graph/fold.h"
@@ -240,13 +240,15 @@ static locum_status insert_segment(lc_dynamic *step, segment **link, int first, 
   return status;
 }
 
-locum_status lc_dynamic_run(lc_step *step, const lc_profiler *profiler, locum_error *error) {
+locum_status lc_dynamic_run(lc_step *step, bool is_called, const lc_profiler *profiler,
+                            locum_error *error) {
   lc_dynamic *self = step->dynamic;
   segment **link = &self->segments;
   for (int first = 0; first < self->nodes.count; first = (*link)->end, link = &(*link)->next) {
     segment *old = *link && (*link)->first == first ? *link : NULL;
     const bool holds = old && still_holds(old);
-    const int changes = old && !holds ? LC_MIN(old->changes + 1, CHANGES_BEFORE_COPYING) : 0;
+    const int changes =
+        is_called && old && !holds ? LC_MIN(old->changes + 1, CHANGES_BEFORE_COPYING) : 0;
     if (!holds || old->has_copied) LC_TRY(insert_segment(self, link, first, changes, error));
     (*link)->changes = changes;
     locum_region *region = &(*link)->region;

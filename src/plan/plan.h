@@ -87,7 +87,7 @@ LC_MUST_USE locum_status lc_plan_deliver(const lc_plan *plan, const lc_call *cal
 
 /* ---- dynamic.c ---- */
 
-LC_MUST_USE locum_status lc_dynamic_run(lc_step *step, const lc_profiler *profiler,
+LC_MUST_USE locum_status lc_dynamic_run(lc_step *step, bool is_called, const lc_profiler *profiler,
                                         locum_error *error);
 void lc_dynamic_free(struct lc_dynamic *dynamic);
 

@@ -66,7 +66,27 @@ TEST(a_buffer_keeps_its_content_when_it_grows_or_fails_to) {
   assert_int_equal(heap.used, 0);
 }
 
+TEST(a_pools_blocks_are_zeroed_aligned_and_apart) {
+  enum { BLOCKS = 400 };
+  lc_heap heap = {.limit = SIZE_MAX};
+  lc_pool pool = {.heap = &heap};
+  unsigned char *blocks[BLOCKS];
+  for (size_t i = 0; i < BLOCKS; i++) {
+    blocks[i] = lc_pool_alloc(&pool, i * i % 1500, 1);
+    assert_int_equal((uintptr_t)blocks[i] % 8, 0);
+    for (size_t at = 0; at < i * i % 1500; at++) assert_int_equal(blocks[i][at], 0);
+    memset(blocks[i], (int)(i % 255 + 1), i * i % 1500);
+  }
+  for (size_t i = 0; i < BLOCKS; i++) {
+    for (size_t at = 0; at < i * i % 1500; at++) assert_int_equal(blocks[i][at], i % 255 + 1);
+  }
+  assert_null(lc_pool_alloc(&pool, SIZE_MAX / 2 + 1, 2));
+  lc_pool_clear(&pool);
+  assert_int_equal(heap.used, 0);
+}
+
 RUN_TESTS(CASE(size_arithmetic_sticks_at_the_top),
           CASE(blocks_are_zeroed_aligned_padded_and_counted),
           CASE(a_refusal_tells_the_limit_from_the_allocator), CASE(a_pool_frees_everything_at_once),
-          CASE(a_buffer_keeps_its_content_when_it_grows_or_fails_to))
+          CASE(a_buffer_keeps_its_content_when_it_grows_or_fails_to),
+          CASE(a_pools_blocks_are_zeroed_aligned_and_apart))

@@ -27,5 +27,24 @@ TEST(a_block_is_chained_when_its_middle_outgrows_the_cache) {
   assert_tuned(model, "f32 conv > f32 depthwise", .settings = "cache_kib=64");
 }
 
+/* Its rows come in fours, whatever the strips, and in each place of a chain. */
+TEST(winograd_in_a_chain) {
+  test_random random = seeded(3);
+  for (int i = 0; i < rounds(9); i++) {
+    image x = {0, 1 + i % 2, random_int(&random, 19, 26), random_int(&random, 15, 20), 32};
+    test_model *model = model_of(&x);
+    if (i % 3) x = add_conv(model, &x, square(3, 1), 32, 0, "RELU");
+    const image before = x;
+    x = add_conv(model, &x, square(3, 1), 32, 1, "RELU");
+    x = add_conv(model, &x, square(3, 1), 32, 1, "NONE");
+    test_model_add(model, "t%d = ADD(t%d, t%d)\n", x.id + 1, x.id, before.id);
+    x.id++;
+    if (i % 3 < 2) add_conv(model, &x, square(3, 2), 32, 0, "NONE");
+    char settings[32];
+    snprintf(settings, sizeof settings, "strip_rows=%d", RANDOM_PICK(&random, int, 1, 2, 3, 5));
+    assert_tuned(model, "f32 winograd > f32 winograd", .settings = settings);
+  }
+}
+
 RUN_TESTS(CASE(strips_of_any_height), CASE(whole_layers),
-          CASE(a_block_is_chained_when_its_middle_outgrows_the_cache))
+          CASE(a_block_is_chained_when_its_middle_outgrows_the_cache), CASE(winograd_in_a_chain))

@@ -1,4 +1,5 @@
 /* Float layers on images, with random epilogues. */
+#include "base/cpu_features.h"
 #include "cpu/images.h"
 
 TEST(pointwise_convolutions) {
@@ -200,9 +201,54 @@ TEST(resizes) {
   }
 }
 
+TEST(convolutions_down_a_column) {
+  test_random random = seeded(24);
+  for (int i = 0; i < rounds(20); i++) {
+    const int groups = 1 + i % 2;
+    const image x = {0, 1 + i / 2 % 2, random_int(&random, 10, 40), 1,
+                     groups * random_channels(&random, 8)};
+    test_model *model = model_of(&x);
+    const window w = random_window(&random, &x, 3);
+    add_conv(model, &x, (window){w.height, 1, w.stride_h, 1, w.dilation_h, 1, w.is_same},
+             groups * random_channels(&random, 12), groups, "NONE");
+    assert_tuned(model, "f32 conv");
+  }
+}
+
+/* Most channels are 0 in runs of pixels, so that some blocks skip them and others do not. */
+TEST(pointwise_convolutions_of_many_zeros) {
+  test_random random = seeded(25);
+  for (int i = 0; i < rounds(24); i++) {
+    const image x = {0, 1, random_int(&random, 1, 9), random_int(&random, 1, 30),
+                     random_int(&random, 48, 130)};
+    test_model *model = model_of(&x);
+    image y = add_conv(model, &x, square(1, 1), random_int(&random, 32, 80), 1,
+                       random_activation(&random));
+    add_stages(model, &y, &random);
+    float *values = test_model_data(model, "t0");
+    for (int p = 0; p < x.height * x.width; p++) {
+      for (int c = 0; c < x.channels; c++, values++) {
+        if ((c * 7 + p / 11) % 10 < 5 + i % 6 && random_int(&random, 0, 40))
+          *values = c % 2 ? 0 : -0.0F;
+      }
+    }
+    assert_tuned(model, "f32 conv");
+  }
+}
+
+/* Only so can a test see that they are skipped. */
+TEST(skipped_zeros_meet_no_weight) {
+  if (!(lc_cpu_features() & LC_FEATURE_AVX2)) skip();
+#define ZEROS_TIMES_INFINITY "FULLY_CONNECTED(f32[4,64] 0, const f32[32,64] inf, -) -> f32[4,32] "
+  assert_gives_on("cpu", ZEROS_TIMES_INFINITY "0");
+  assert_gives_on("cpu[skip_zeros=0]", ZEROS_TIMES_INFINITY "nan");
+}
+
 RUN_TESTS(CASE(pointwise_convolutions), CASE(convolutions_of_any_window_and_groups),
           CASE(convolutions_along_one_long_row), CASE(weights_that_outgrow_the_cache),
           CASE(winograd_convolutions), CASE(depthwise_convolutions),
           CASE(depthwise_convolutions_down_a_column), CASE(convolutions_whose_weights_are_inputs),
           CASE(convolutions_in_three_dimensions), CASE(depth_multipliers),
-          CASE(transposed_convolutions), CASE(pools), CASE(global_pools), CASE(resizes))
+          CASE(transposed_convolutions), CASE(pools), CASE(global_pools), CASE(resizes),
+          CASE(convolutions_down_a_column), CASE(pointwise_convolutions_of_many_zeros),
+          CASE(skipped_zeros_meet_no_weight))

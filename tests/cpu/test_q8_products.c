@@ -67,14 +67,15 @@ static void check_exact_sums(test_random *random, bool depthwise) {
     inputs[c] = RANDOM_PICK(random, int, 127, 127, 127, -128, 5) + offset;
   for (int i = 0; i < (side + 2) * (side + 2) * channels; i++) x[i] = (uint8_t)inputs[i % channels];
   const int rarity = RANDOM_PICK(random, int, 0, 3, 12);
+  const bool is_one_sided = random_int(random, 0, 1); /* which fills sums of 16 bits */
   for (int c = 0; c < columns; c++) {
     const int sign = random_int(random, 0, 1);
     bias[c] = c - 50;
     for (int k = 0; k < depth; k++) {
       const int large = sign ? RANDOM_PICK(random, int, 127, 127, 65, 64)
                              : RANDOM_PICK(random, int, -128, -128, -127, -65, -64);
-      const int weight =
-          (random_int(random, 0, rarity) ? random_int(random, -9, 9) : large) + offset;
+      const int small = is_one_sided ? large / random_int(random, 2, 5) : random_int(random, -9, 9);
+      const int weight = (random_int(random, 0, rarity) ? small : large) + offset;
       w[depthwise ? k * columns + c : c * depth + k] = (uint8_t)weight;
       bias[c] -= (inputs[depthwise ? c : k % channels] - input_zero) * (weight - weight_zero);
     }
@@ -289,6 +290,70 @@ TEST(any_engine_can_be_asked_for) {
                     "FULLY_CONNECTED(i8[1,1] q=1, const i8[1,1] q=1, -) -> i8[1,1] q=1");
 }
 
+static const lc_q8_engine *quickest_engine(void) {
+  const lc_q8_engine *const *engine = lc_q8_engines;
+  while ((*engine)->needs & ~lc_cpu_features()) engine++;
+  return *engine;
+}
+
+/* With channels that fill enough of any slider's lanes. */
+TEST(depthwise_windows_slide) {
+  const lc_q8_slider *slider = quickest_engine()->slider;
+  test_random random = seeded(11);
+  for (int i = 0; i < rounds(48); i++) {
+    const int side = i % 2 ? 3 : 5, stride = 1 + i / 2 % 2,
+              dilation = stride == 1 && i % 3 == 0 ? 2 + i / 4 % 2 : 1;
+    const int span = (side - 1) * dilation + 1, least = dilation > 1 ? 2 * span + 2 : 2 * side;
+    image x = {
+        0, 1 + i % 5 / 4, random_int(&random, 1, 14), least + random_int(&random, 0, 12),
+        RANDOM_PICK(&random, int, random_int(&random, 48, 64), random_int(&random, 96, 128), 152)};
+    const bool is_same = x.height < span || x.width < span || random_int(&random, 0, 1);
+    encoding as = random_encoding(&random);
+    const bool slides = slider && slider->slide[is_unsigned(as)][side == 5][stride - 1];
+    test_model *model = quantized_model_of(x, as);
+    add_quantized_conv(model, &random, &x, &as,
+                       (window){side, side, stride, stride, dilation, dilation, is_same},
+                       x.channels, 0);
+    assert_quantized(model, slides ? "q8 depthwise, sliding" : "q8 depthwise", .steps = 1);
+  }
+}
+
+static const char *label_of_3x3(void) {
+  const lc_q8_engine *engine = quickest_engine();
+  return engine->limits_pairs && engine->lanes == 8 ? "q8 conv by winograd" : "q8 conv";
+}
+
+/* Engines that do not limit pairs convolve directly, and must give the same bytes. */
+TEST(winograd_is_exact) {
+  test_random random = seeded(12);
+  for (int i = 0; i < rounds(10); i++) {
+    image x = {0, 1 + i % 2, random_int(&random, 15, 20), random_int(&random, 15, 20),
+               random_int(&random, 28, 36)};
+    encoding as = random_encoding(&random);
+    test_model *model = quantized_model_of(x, as);
+    window w = square(3, 1);
+    w.is_same = i % 3;
+    add_quantized_conv(model, &random, &x, &as, w, random_int(&random, 28, 32), 1);
+    test_model_add(model, "ADD(t1, " ENCODED ") -> " ENCODED, AS(as, shape_of(x)),
+                   AS(as, shape_of(x)));
+    assert_quantized(model, label_of_3x3(), .oracle = "cpu[winograd=0]");
+  }
+}
+
+/* The deepest layer that it takes, with the largest sums, and the largest transformed values. */
+TEST(winograd_is_exact_at_its_limits) {
+  for (int is_chequered = 0; is_chequered < 2; is_chequered++) {
+    test_model *model = test_model_create(
+        "x = i8[1,8,16,227] q=1; w = const i8[16,3,3,227] q=1\n"
+        "CONV_2D(x, w, -) padding=SAME -> i8[1,8,16,16] q=270000");
+    int8_t *x = test_model_data(model, "x"), *w = test_model_data(model, "w");
+    for (int i = 0; i < 8 * 16 * 227; i++)
+      x[i] = is_chequered && (i / 227 / 2 + i / 227 / 32) % 2 ? INT8_MAX : INT8_MIN;
+    for (int i = 0; i < 16 * 9 * 227; i++) w[i] = i / (9 * 227) % 2 ? INT8_MAX : INT8_MIN;
+    assert_quantized(model, label_of_3x3(), "cache_kib=4096", .oracle = "cpu[winograd=0]");
+  }
+}
+
 RUN_TESTS(CASE(pointwise_convolutions), CASE(convolutions_of_any_window_and_groups),
           CASE(depthwise_convolutions), CASE(rows_longer_than_a_block),
           CASE(extreme_values_give_exact_sums), CASE(one_panel_has_an_extra_step),
@@ -298,4 +363,6 @@ RUN_TESTS(CASE(pointwise_convolutions), CASE(convolutions_of_any_window_and_grou
           CASE(large_weights_under_16_bits_are_packed_in_each_run),
           CASE(dynamic_range_convolutions), CASE(dynamic_range_transposed_convolutions),
           CASE(dynamic_range_matrices), CASE(a_single_row_reads_weights_in_any_number_of_streams),
-          CASE(a_row_of_zeros_gives_the_bias), CASE(any_engine_can_be_asked_for))
+          CASE(a_row_of_zeros_gives_the_bias), CASE(any_engine_can_be_asked_for),
+          CASE(depthwise_windows_slide), CASE(winograd_is_exact),
+          CASE(winograd_is_exact_at_its_limits))

@@ -70,6 +70,22 @@ TEST(errors) {
       "v = VAR_HANDLE() -> resource[]; ASSIGN_VARIABLE(v, f32[3]); READ_VARIABLE(v) -> f32[2]");
 }
 
+/* As Keras writes a recurrent layer's outputs. After a few turns its moves are no longer compiled.
+ */
+TEST(a_loop_fills_an_array_between_two_slices) {
+  assert_gives(
+      "WHILE(i32[1] 0 | 2 | 7, f32[8] 1, f32[1] 10 | 20 | 30) cond_subgraph_index=1 "
+      "body_subgraph_index=2"
+      " -> i32[1] 8, f32[8] 10 11 12 13 14 15 16 17 | 1 1 20 21 22 23 24 25 | 1 1 1 1 1 1 1 30, "
+      "f32[1] 18 | 26 | 31\n"
+      "subgraph more; i = i32[1]; a = f32[8]; v = f32[1]; LESS(i, const i32[1] 8) -> bool[1]\n"
+      "subgraph turn; i = i32[1]; a = f32[8]; v = f32[1]; j = ADD(i, const i32[1] 1)\n"
+      "before = SLICE(a, const i32[1] 0, i) -> f32[?1]; after = SLICE(a, j, const i32[1] -1) -> "
+      "f32[?1]\n"
+      "b = CONCATENATION(before, v, after) -> f32[?1]; c = CAST(b); w = ADD(v, const f32[1] 1)\n"
+      "output j, c, w");
+}
+
 RUN_TESTS(CASE(branches), CASE(branches_may_differ_in_shape), CASE(loops),
           CASE(a_loops_values_may_grow), CASE(variables_are_initialised_once_and_carried),
-          CASE(errors))
+          CASE(errors), CASE(a_loop_fills_an_array_between_two_slices))
