@@ -34,7 +34,7 @@ TEST(sizes_whose_squares_leave_the_range) {
       {3e30F, 4e30F, 2e-31F}, {3e-30F, -4e-30F, 2e29F}, {INFINITY, NAN, 1}, {NAN, 1, 1}, {0, 0, 1}};
   for (int i = 0; i < LC_COUNT(cases); i++) {
     test_model *model = test_model_create(
-        "x = c64[16]; s = COMPLEX_ABS(x) -> f32[16]; MUL(s, const f32[] %g)", cases[i][2]);
+        "x = c64[16]; s = COMPLEX_ABS(x) -> f32[16]; y = MUL(s, const f32[] %g)", cases[i][2]);
     float *parts = test_model_data(model, "x");
     for (int k = 0; k < 32; k++) parts[k] = cases[i][k % 2];
     assert_tuned(model, "f32 complex abs", .tolerance = 1e-6);
