@@ -21,6 +21,12 @@ LC_INLINE vi own_products(const uint8_t *from, vi shift) {
                            _mm256_sub_epi16((vi)_mm256_shuffle_ps(low, high, 0xDD), shift));
 }
 
+/* As vphaddd, which is slow. */
+LC_INLINE vi add_neighbours(vi a, vi b) {
+  return vi_add((vi)_mm256_shuffle_ps((vf)a, (vf)b, 0x88),
+                (vi)_mm256_shuffle_ps((vf)a, (vf)b, 0xDD));
+}
+
 /* (x0 - d) (x2 - d) is d d more than what has to be taken off, where weights are stored d short. */
 void lc_q8_start_sites(const lc_q8_panel *panel, const lc_q8_crossing *crossing,
                        const lc_q8_block *block, lc_q8_site *started) {
@@ -32,13 +38,13 @@ void lc_q8_start_sites(const lc_q8_panel *panel, const lc_q8_crossing *crossing,
   const size_t last = (size_t)((run - 1) / VF_LANES) * VF_LANES * STEP_INPUT_BYTES;
   const __m128i squares = _mm_set1_epi32((int32_t)(2U * panel->steps * (uint32_t)(d * d)));
   const lc_q8_site *sites = block->sites, *end = sites + block->count;
+  memcpy(started, sites, (size_t)block->count * sizeof *sites);
   for (; sites < end; sites += SITES, started += SITES) {
     const uint8_t *inputs[SITES];
     vi sums[SITES] = {{0}};
     LC_UNROLL
     for (int i = 0; i < SITES; i++) {
-      started[i] = *LC_MIN(sites + i, end - 1);
-      inputs[i] = block->input + started[i].input;
+      inputs[i] = block->input + LC_MIN(sites + i, end - 1)->input;
     }
     for (int step = 0; step < panel->steps; step += run) {
       size_t at = panel->offsets[step];
@@ -52,7 +58,7 @@ void lc_q8_start_sites(const lc_q8_panel *panel, const lc_q8_crossing *crossing,
         sums[i] = vi_add(sums[i], own_products(inputs[i] + at, shift) & in_last);
     }
     const vi halves =
-        _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]), _mm256_hadd_epi32(sums[2], sums[3]));
+        add_neighbours(add_neighbours(sums[0], sums[1]), add_neighbours(sums[2], sums[3]));
     int32_t starts[SITES];
     _mm_storeu_si128((void *)starts,
                      _mm_sub_epi32(_mm_sub_epi32(squares, _mm256_castsi256_si128(halves)),

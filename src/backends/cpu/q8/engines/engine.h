@@ -9,6 +9,8 @@
 #ifndef LC_BACKENDS_CPU_Q8_ENGINES_ENGINE_H
 #define LC_BACKENDS_CPU_Q8_ENGINES_ENGINE_H
 
+#include <math.h>
+
 #include "backends/cpu/q8/engines/slider.h"
 #include "backends/cpu/vector/streaming.h"
 #include "base/cpu_features.h"

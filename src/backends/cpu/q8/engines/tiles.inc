@@ -49,28 +49,55 @@ LC_INLINE void store_bytes(const lc_q8_panel *panel, const finish *to, uint8_t *
   }
 }
 
-LC_INLINE vf unscaled(const lc_q8_panel *panel, const lc_q8_unscaling *with, lc_dynamic_range range,
-                      vi sums, size_t column) {
-  const vi offset = vi_mul(vi_splat(range.zero_point), vi_load(panel->weight_sums + column));
-  const vf scale = vf_mul(vf_splat(range.scale), vf_load(panel->scales + column));
-  const vf real =
-      vf_fma(vi_to_float(vi_sub(sums, offset)), scale, vf_load(panel->real_bias + column));
+/* What a range makes of one vector of columns. */
+typedef struct column_factors {
+  vi offset;
+  vf scale;
+} column_factors;
+
+LC_INLINE column_factors factors_of(const lc_q8_panel *panel, lc_dynamic_range range,
+                                    size_t column) {
+  return (column_factors){vi_mul(vi_splat(range.zero_point), vi_load(panel->weight_sums + column)),
+                          vf_mul(vf_splat(range.scale), vf_load(panel->scales + column))};
+}
+
+LC_INLINE vf unscaled(const lc_q8_panel *panel, column_factors by, vi sums, size_t column) {
+  return vf_fma(vi_to_float(vi_sub(sums, by.offset)), by.scale, vf_load(panel->real_bias + column));
+}
+
+LC_INLINE vf bounded(const lc_q8_unscaling *with, vf real) {
   return vf_min(vf_splat(with->max), vf_max(vf_splat(with->min), real));
 }
 
 LC_INLINE void store_floats(const lc_q8_panel *panel, const lc_q8_block *block,
-                            const lc_q8_site *sites, const vi *sums, int rows) {
+                            const lc_q8_site *sites, size_t first, const vi *sums, int rows) {
   const lc_q8_unscaling with = *block->unscaling;
-  const lc_dynamic_range *ranges = with.ranges + (size_t)(sites - block->sites) * with.range_step;
-  LC_UNROLL
-  for (int r = 0; r < rows; r++, ranges += with.range_step) {
-    const lc_dynamic_range range = *ranges;
-    float *row = (float *)(block->output + sites[r].output);
+  vf reals[MAX_SUMS];
+  if (with.range_step) {
+    LC_UNROLL
+    for (int i = 0; i < rows * VECTORS; i++) {
+      const size_t column = (size_t)(i % VECTORS) * VF_LANES;
+      reals[i] = unscaled(panel, factors_of(panel, with.ranges[first + i / VECTORS], column),
+                          sums[i], column);
+    }
+  } else {
     LC_UNROLL
     for (size_t v = 0; v < VECTORS; v++) {
-      vf_store(row + v * VF_LANES,
-               unscaled(panel, &with, range, sums[r * VECTORS + v], v * VF_LANES));
+      const column_factors by = factors_of(panel, *with.ranges, v * VF_LANES);
+      LC_UNROLL
+      for (int r = 0; r < rows; r++)
+        reals[r * VECTORS + v] = unscaled(panel, by, sums[r * VECTORS + v], v * VF_LANES);
     }
+  }
+  if (with.min > -INFINITY || with.max < INFINITY) {
+    LC_UNROLL
+    for (int i = 0; i < rows * VECTORS; i++) reals[i] = bounded(&with, reals[i]);
+  }
+  LC_UNROLL
+  for (int r = 0; r < rows; r++) {
+    float *row = (float *)(block->output + sites[r].output);
+    LC_UNROLL
+    for (size_t v = 0; v < VECTORS; v++) vf_store(row + v * VF_LANES, reals[r * VECTORS + v]);
   }
 }
 
@@ -102,7 +129,7 @@ LC_INLINE void multiply_tiles(const lc_q8_panel *shared_panel, const lc_q8_block
     if (block.encoding) {
       store_bytes(&panel, &to, block.output, sites, sums, rows, vectors);
     } else if (vectors == VECTORS && rows > 1 && !each && block.unscaling) {
-      store_floats(&panel, &block, sites, sums, rows);
+      store_floats(&panel, &block, sites, (tile - 1) * rows, sums, rows);
     } else {
       store_sums(block.output, sites, sums, rows, vectors);
     }
@@ -135,8 +162,9 @@ static void unscale(const lc_q8_panel *shared_panel, const lc_q8_block *block, i
     const lc_dynamic_range range = with.ranges[site * with.range_step];
     float *to = (float *)(block->output + block->sites[site].output);
     for (size_t c = 0; c < (size_t)panel.columns; c += VF_LANES) {
-      const vf real = unscaled(&panel, &with, range, vi_load(sums + c * sizeof(int32_t)), c);
-      store_floats_up_to(to + c, real, (size_t)panel.columns - c);
+      const vf real =
+          unscaled(&panel, factors_of(&panel, range, c), vi_load(sums + c * sizeof(int32_t)), c);
+      store_floats_up_to(to + c, bounded(&with, real), (size_t)panel.columns - c);
     }
   }
 }
