@@ -8,7 +8,7 @@
 enum {
   TILE_MULTIPLE = 24, /* pixels that every tile divides */
   STAGED_PIXELS = 192,
-  NEAR_FLOATS = 4096, /* of input, that stay in the first-level cache from panel to panel */
+  NEAR_FLOATS = 8192, /* of input, that stay in the first-level cache from panel to panel */
   FEW_ROWS = 8,
   LEAST_SKIPPING_DEPTH = 48,
   LEAST_SKIPPING_OUTPUTS = 24,

@@ -10,7 +10,7 @@ enum {
   LARGEST_WINDOW = 1 << 20, /* in input bytes */
   LARGEST_BLOCK = 1 << 20,
   BLOCK_BYTES = 20 * 1024, /* of staged input, to stay in the first-level cache beside a panel */
-  FEWEST_PIXELS = 48,      /* in a block, to repay the fetching of weights; */
+  FEWEST_PIXELS = 96,      /* in a block, to repay the fetching of weights; */
   MOST_PIXELS = LC_Q8_MAX_SITES,
   FAR_PIXELS = 240, /* the same for weights that do not stay in the second-level cache */
   WHOLE_SLAB = 192, /* up to which a depthwise convolution stages all channels at once */
