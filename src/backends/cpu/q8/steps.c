@@ -334,7 +334,7 @@ static void write_runs(writer *w, const lc_q8_packing *packing, const lc_q8_pane
                 .encoding = lc_q8_encoding_of((locum_type)filter->type, filter->zero_point, NULL),
                 .columns = (int)lc_round_up((size_t)panel->columns, (size_t)packing->engine->lanes),
                 .spans_left = most_spans,
-                .stretches = {to, lc_q8_step_bytes(packing->engine, panel)}};
+                .stretches = {.to = to, .step_bytes = lc_q8_step_bytes(packing->engine, panel)}};
   if (to) memset(to->starts, 0, sizeof to->starts);
   memset(w->stored, filter->zero_point, sizeof w->stored);
   for (int row = 0; row < w->runs.rows; row++) {

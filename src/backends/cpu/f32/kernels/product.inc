@@ -66,8 +66,11 @@ LC_INLINE void multiply_value(tile sums, int pixels, int vectors, const lc_real 
     return;
   }
 #endif
-  FOR_TILE(pixels, vectors) {
-    sums[m][v] = vf_accumulate(vf_splat(inputs[m][k]), w[v], sums[m][v]);
+  LC_UNROLL
+  for (int m = 0; m < pixels; m++) {
+    const vf x = vf_splat(inputs[m][k]); /* once, or Clang loads it again after each assembly */
+    LC_UNROLL
+    for (int v = 0; v < vectors; v++) sums[m][v] = vf_accumulate(x, w[v], sums[m][v]);
   }
 }
 

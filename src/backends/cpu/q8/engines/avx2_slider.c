@@ -32,11 +32,13 @@ LC_INLINE vi add_taps(vi sums, vb taps, vi weights) {
   return sums;
 }
 
-LC_INLINE void store_group(const finish *to, uint8_t *output, const vi *x, int channels) {
-  const vi halves = _mm256_adds_epi16(_mm256_packs_epi32(x[0], x[1]), to->zero_point);
-  vb levels = _mm256_castsi128_si256(
+LC_INLINE vb narrow_group(const vi *x, vb_offset zero_point) {
+  const vi halves = _mm256_adds_epi16(_mm256_packs_epi32(x[0], x[1]), zero_point);
+  return _mm256_castsi128_si256(
       _mm_packs_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
-  if (!to->saturates_only) levels = store_levels(to, levels);
+}
+
+LC_INLINE void store_group(uint8_t *output, vb levels, int channels) {
   if (__builtin_expect(channels >= 2 * VF_LANES, 1)) {
     vb_store_piece(output, levels, 2, 0, channels);
   } else if (channels == VF_LANES) {

@@ -113,13 +113,13 @@ LC_INLINE vi add_taps(vi sums, vb taps, vi weights) {
 
 #include "backends/cpu/q8/engines/quad_slider.inc"
 
+/* A window of 5 is predicted to be slower so on small cores. */
 DEFINE_SLIDES(int8, false, 3)
-DEFINE_SLIDES(int8, false, 5)
 
 LC_ARM_EXTENSION_END
 
 const lc_q8_slider lc_q8_slider_dotprod = {SLIDER_FIELDS, .unsigned_input = false,
-                                           .slide = {{SLIDES(int8, 3), SLIDES(int8, 5)}}};
+                                           .slide = {{SLIDES(int8, 3)}}};
 
 const lc_q8_engine lc_q8_engine_dotprod = {.name = "dotprod",
                                            .needs = LC_FEATURE_NEON | LC_FEATURE_DOTPROD,

@@ -21,9 +21,11 @@ LC_INLINE void interleave(const vb *rows, vb *to) {
   }
 }
 
-LC_INLINE void store_group(const finish *to, uint8_t *output, const vi *x, int channels) {
-  vb levels = vb_narrow_zipped(x[0], x[1], x[2], x[3], to->zero_point);
-  if (!to->saturates_only) levels = store_levels(to, levels);
+LC_INLINE vb narrow_group(const vi *x, vb_offset zero_point) {
+  return vb_narrow_zipped(x[0], x[1], x[2], x[3], zero_point);
+}
+
+LC_INLINE void store_group(uint8_t *output, vb levels, int channels) {
   if (__builtin_expect(channels >= VB_LANES, 1)) {
     vb_store(output, levels);
   } else {

@@ -4,7 +4,8 @@
  * padding_row   the same for a stored byte
  * interleave    SLIDE_DEPTH of those, to SLIDE_VECTORS vectors
  * add_taps      the products of such a vector and weights, to sums
- * store_group   rounded results */
+ * narrow_group  rounded results, to levels
+ * store_group   those, for that many channels or more */
 
 enum {
   GROUP = SLIDE_VECTORS * VF_LANES,
@@ -21,6 +22,7 @@ typedef struct slide_shape {
 
 typedef struct slide_state {
   const uint8_t *weights;
+  vi taps[3][SLIDE_VECTORS]; /* the same, if they fit the registers */
   const uint8_t *rows[LC_Q8_WIDEST_SLIDE];
   size_t at; /* the next column, in a row's bytes; it wraps in the padding on the left */
   size_t end;
@@ -28,6 +30,8 @@ typedef struct slide_state {
   /* The sums of the outputs under way. The first is the next to end. */
   vi sums[LC_Q8_WIDEST_SLIDE][SLIDE_VECTORS];
 } slide_state;
+
+LC_INLINE bool holds_taps(slide_shape shape) { return VF_REGISTERS == 32 && shape.side == 3; }
 
 LC_INLINE vi slot_vector(const uint8_t *weights, int slot, int v) {
   return vi_load(weights + slot * SLOT_BYTES + v * VB_LANES);
@@ -52,12 +56,12 @@ LC_INLINE void add_column(const lc_q8_slide *slide, slide_shape shape, slide_sta
   LC_UNROLL
   for (int plane = 0; plane < planes + PAIRS_LAST_ROW; plane++) {
     const bool is_last_row = plane == planes;
-    vb some[SLIDE_DEPTH], taps[SLIDE_VECTORS];
+    vb some[SLIDE_DEPTH], inputs[SLIDE_VECTORS];
     LC_UNROLL
     for (int r = 0; r < SLIDE_DEPTH; r++)
       some[r] = rows[LC_MIN(plane * SLIDE_DEPTH + r, shape.side - 1)];
     if (is_last_row) some[0] = state->last_row;
-    interleave(some, taps);
+    interleave(some, inputs);
     LC_UNROLL
     for (int output = 0; output <= tap / shape.stride; output++) {
       const int x = tap - output * shape.stride;
@@ -67,37 +71,72 @@ LC_INLINE void add_column(const lc_q8_slide *slide, slide_shape shape, slide_sta
       for (int v = 0; v < SLIDE_VECTORS; v++) {
         vi *sums = &state->sums[output][v];
         if (x == 0 && plane == 0) *sums = slot_vector(state->weights, 0, v);
-        *sums = add_taps(*sums, taps[v], slot_vector(state->weights, slot, v));
+        *sums =
+            add_taps(*sums, inputs[v],
+                     holds_taps(shape) ? state->taps[x][v] : slot_vector(state->weights, slot, v));
       }
     }
   }
   state->last_row = rows[shape.side - 1];
 }
 
+/* Adds the next output's last columns, and takes its sums. */
 LC_INLINE void end_output(const lc_q8_slide *slide, slide_shape shape, slide_state *state,
-                          const finish *to, uint8_t *output, int channels) {
-  vf reals[SLIDE_VECTORS];
-  vi rounded[SLIDE_VECTORS];
+                          vi *sums) {
+  LC_OPAQUE(state->weights);
   LC_UNROLL
-  for (int v = 0; v < SLIDE_VECTORS; v++)
-    reals[v] = vf_mul(vi_to_float(state->sums[0][v]), (vf)slot_vector(state->weights, 1, v));
-  if (__builtin_expect(slide->has_large_scale, 0)) {
-    LC_UNROLL
-    for (int v = 0; v < SLIDE_VECTORS; v++) reals[v] = vf_min(vf_splat(LC_Q8_SATURATED), reals[v]);
-  }
+  for (int tap = shape.side - shape.stride; tap < shape.side; tap++)
+    add_column(slide, shape, state, tap);
   LC_UNROLL
   for (int v = 0; v < SLIDE_VECTORS; v++) {
-    rounded[v] = vi_round(reals[v]);
+    sums[v] = state->sums[0][v];
     LC_UNROLL
     for (int i = 0; i < (shape.side - 1) / shape.stride; i++)
       state->sums[i][v] = state->sums[i + 1][v];
   }
-  store_group(to, output, rounded, channels);
 }
 
-/* Where they do not fit the registers, compilers would copy them to the stack. */
-LC_INLINE void keep_weights_in_memory(slide_shape shape, slide_state *state) {
-  if (VF_REGISTERS < 32 || shape.side > 3) LC_OPAQUE(state->weights);
+LC_INLINE void requantize(const lc_q8_slide *slide, const uint8_t *weights, const finish *to,
+                          int pixels, vi *sums, vb *levels) {
+  vf reals[2 * SLIDE_VECTORS];
+  LC_UNROLL
+  for (int i = 0; i < pixels * SLIDE_VECTORS; i++)
+    reals[i] = vf_mul(vi_to_float(sums[i]), (vf)slot_vector(weights, 1, i % SLIDE_VECTORS));
+  if (__builtin_expect(slide->has_large_scale, 0)) {
+    LC_UNROLL
+    for (int i = 0; i < pixels * SLIDE_VECTORS; i++)
+      reals[i] = vf_min(vf_splat(LC_Q8_SATURATED), reals[i]);
+  }
+  LC_UNROLL
+  for (int i = 0; i < pixels * SLIDE_VECTORS; i++) sums[i] = vi_round(reals[i]);
+  LC_UNROLL
+  for (int p = 0; p < pixels; p++)
+    levels[p] = narrow_group(sums + p * SLIDE_VECTORS, to->zero_point);
+  if (to->saturates_only) return;
+  LC_UNROLL
+  for (int p = 0; p < pixels; p++) levels[p] = store_levels(to, levels[p]);
+}
+
+/* Small windows go two at a time, so that a core that runs in order waits less for the rounding. */
+LC_INLINE void slide_group(const lc_q8_slide *slide, slide_shape shape, slide_state *state,
+                           const finish *to, int channel) {
+  const int pixels = shape.side == 3 ? 2 : 1, channels = slide->channels - channel;
+  uint8_t *output = slide->output + channel;
+  int left = slide->pixels;
+  do {
+    vi sums[2 * SLIDE_VECTORS];
+    vb levels[2];
+    end_output(slide, shape, state, sums);
+    LC_UNROLL
+    for (int v = 0; v < SLIDE_VECTORS; v++) sums[SLIDE_VECTORS + v] = sums[v];
+    if (pixels == 2 && __builtin_expect(left > 1, 1))
+      end_output(slide, shape, state, sums + SLIDE_VECTORS);
+    requantize(slide, state->weights, to, pixels, sums, levels);
+    store_group(output, levels[0], channels);
+    if (pixels == 2 && __builtin_expect(left > 1, 1))
+      store_group(output + slide->output_stride, levels[1], channels);
+    output += pixels * slide->output_stride;
+  } while ((left -= pixels) > 0);
 }
 
 LC_INLINE void slide_row(const lc_q8_slide *slide, slide_shape shape) {
@@ -114,21 +153,15 @@ LC_INLINE void slide_row(const lc_q8_slide *slide, slide_shape shape) {
       LC_OPAQUE(state.rows[r]);
     }
     LC_UNROLL
+    for (int i = 0; i < 3 * SLIDE_VECTORS; i++)
+      state.taps[i / SLIDE_VECTORS][i % SLIDE_VECTORS] =
+          slot_vector(weights, 2 + i / SLIDE_VECTORS, i % SLIDE_VECTORS);
+    LC_UNROLL
     for (int tap = 0; tap < shape.side - shape.stride; tap++) {
-      keep_weights_in_memory(shape, &state);
+      LC_OPAQUE(state.weights); /* or compilers copy them to the stack */
       add_column(slide, shape, &state, tap);
     }
-    const int channels = slide->channels - c;
-    uint8_t *output = slide->output + c;
-    int left = slide->pixels;
-    do {
-      keep_weights_in_memory(shape, &state);
-      LC_UNROLL
-      for (int tap = shape.side - shape.stride; tap < shape.side; tap++)
-        add_column(slide, shape, &state, tap);
-      end_output(slide, shape, &state, &to, output, channels);
-      output += slide->output_stride;
-    } while (--left);
+    slide_group(slide, shape, &state, &to, c);
     weights = state.weights + lc_q8_slide_slots(SLIDE_DEPTH, shape.side) * SLOT_BYTES;
   }
 }
