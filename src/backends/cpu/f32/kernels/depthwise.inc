@@ -21,6 +21,12 @@ typedef struct run_place {
   lc_real *output;
 } run_place;
 
+/* In order where registers are few, or Clang spills. */
+LC_INLINE vf add_tap(vf input, vf weight, vf sum) {
+  return VF_REGISTERS == 16 && !VF_LANE_FMA ? vf_accumulate(input, weight, sum)
+                                            : vf_fma(input, weight, sum);
+}
+
 /* For the taps from `first` to `end` of one row. */
 LC_INLINE void slide_taps(run_shape shape, run_place at, vf *sums, uintptr_t from, size_t pitch,
                           const lc_real *taps, vf_part part, int first, int end) {
@@ -43,7 +49,7 @@ LC_INLINE void slide_taps(run_shape shape, run_place at, vf *sums, uintptr_t fro
     for (int tap = first; tap < end; tap++) {
       const int start = column - tap, pixel = start / shape.stride;
       if (start < 0 || start % shape.stride || pixel >= shape.run) continue;
-      sums[pixel] = vf_fma(input, weights[tap], sums[pixel]);
+      sums[pixel] = add_tap(input, weights[tap], sums[pixel]);
     }
   }
 }
