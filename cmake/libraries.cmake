@@ -6,10 +6,11 @@ list(FILTER compat_sources INCLUDE REGEX "/src/compat/")
 list(FILTER locum_sources EXCLUDE REGEX "/src/compat/")
 include(cmake/selection.cmake)
 
-# These only translate models, so their size counts for more than their speed.
+# These translate models and call drivers, but compute nothing, so size counts for more than speed.
 set(translators ${locum_sources})
 list(FILTER translators INCLUDE REGEX
-  "/src/(model/lower|backends/(nnapi|coreml|xnnpack|gpu/(lower|kernels|language|tune)))/")
+  "/src/(model/lower|bundle|metadata|backends/(nnapi|coreml|xnnpack|foreign|gpu))/")
+list(FILTER translators EXCLUDE REGEX "/(archive|constants|rearrange|run|tensors)\\.c$")
 if(NOT MSVC)
   set_source_files_properties(${translators} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
