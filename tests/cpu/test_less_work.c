@@ -107,8 +107,32 @@ TEST(classes_are_those_of_the_whole_enlargement) {
   }
 }
 
+/* Some rows are left with no weight, and half of the others with an odd number. */
+TEST(sparse_weights_are_left_out) {
+  test_random random = seeded(3);
+  for (int i = 0; i < rounds(12); i++) {
+    const int width = random_int(&random, 10, 23), depth = random_int(&random, 90, 130),
+              channels = random_int(&random, 90, 130), size = i % 2 ? 2 : 4;
+    test_model *model = test_model_create(
+        "%s[%d,1,1,%d]", i % 2 ? "v = const f16" : "w = const f32", channels, depth);
+    if (i % 2) test_model_add(model, "w = DEQUANTIZE(v) -> f32[%d,1,1,%d]", channels, depth);
+    test_model_add(model, "a = CONV_2D(f32[2,11,%d,%d], w, const f32[%d]) %s -> f32[2,11,%d,%d]",
+                   width, depth, channels, i % 3 ? "fused_activation_function=RELU6" : "", width,
+                   channels);
+    if (i % 4 < 2)
+      test_model_add(model, "ADD(a, f32[2,11,%d,%d]) -> f32[2,11,%d,%d]", width, channels, width,
+                     channels);
+    char *weights = test_model_data(model, i % 2 ? "v" : "w");
+    for (int k = 0; k < channels * depth; k++) {
+      if (k / depth % 17 == 5 || random_int(&random, 0, 9))
+        memset(weights + k * size, 0, (size_t)size);
+    }
+    assert_pass("sparse", "f32 conv", "f32 sparse conv", model);
+  }
+}
+
 RUN_TESTS(CASE(dead_channels_leave_their_block),
           CASE(live_channels_are_picked_from_what_others_need_too),
           CASE(quantised_channels_take_their_scales_along),
           CASE(an_enlarged_piece_is_multiplied_while_it_is_small),
-          CASE(classes_are_those_of_the_whole_enlargement))
+          CASE(sparse_weights_are_left_out), CASE(classes_are_those_of_the_whole_enlargement))

@@ -116,6 +116,7 @@ struct lc_cpu_layer {
   lc_cpu_value **outputs; /* only of a node */
   lc_cpu_value *weights;  /* constants that are packed, and not read during a run; or NULL */
   lc_cpu_value *bias;
+  size_t nonzeros; /* among the weights, if the pass `sparse` has counted them */
 
   /* The tensors in a `product` are NULL, and shapes are the values': passes change both. */
   union {

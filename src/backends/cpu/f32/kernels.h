@@ -58,6 +58,26 @@ enum { LC_F32_SKIPPING_PIXELS = 4, LC_F32_DEEPEST_LIST = INT16_MAX };
 
 static inline size_t lc_f32_list_length(size_t depth) { return depth + 1; }
 
+enum { LC_F32_SPARSE_VECTORS = 4 };
+
+/* Each output channel has one of these with its bias and the number of its weights, which is even,
+ * and then one for each weight, with the place of its input. */
+typedef struct lc_f32_sparse_weight {
+  float value;
+  uint32_t place;
+} lc_f32_sparse_weight;
+
+/* Inputs and outputs have LC_F32_SPARSE_VECTORS vectors of pixels for each channel. */
+typedef struct lc_f32_sparse_product {
+  const float *inputs;
+  const lc_f32_sparse_weight *weights;
+  float *outputs;
+  size_t pixels;
+  size_t channels;
+  float min;
+  float max;
+} lc_f32_sparse_product;
+
 /* One row of a window's outputs, from the input rows that lie under the window. */
 typedef struct lc_f32_window {
   const lc_real *const *rows;
@@ -197,6 +217,7 @@ typedef struct lc_f32_kernels {
    * which are plain, and counts them. */
   size_t (*list_live)(lc_f32_source input, size_t depth, uint16_t *list);
   void (*skipping_product)(const lc_f32_product *product);
+  void (*sparse_product)(const lc_f32_sparse_product *product);
   void (*winograd_input)(const lc_winograd_tile *tile);
   void (*winograd_output)(const lc_winograd_tile *tile, float min, float max);
   void (*depthwise)(const lc_f32_window *window, const lc_f32_taps *taps);

@@ -108,6 +108,22 @@ LC_INLINE void vf_zip(vf a, vf b, vf zipped[2]) {
   zipped[1] = _mm256_permute2f128_ps(low, high, 0x31);
 }
 
+/* Four columns of eight rows. Loads cross the vector's halves for free, which shuffles do not. */
+#define VF_LOADS_COLUMNS
+LC_INLINE void vf_load_four_columns(const float *from, size_t stride, vf *columns) {
+  vf rows[4];
+  LC_UNROLL
+  for (size_t i = 0; i < 4; i++)
+    rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from + i * stride)),
+                                   _mm_loadu_ps(from + (i + 4) * stride), 1);
+  const vf low[2] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])};
+  const vf high[2] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+  columns[0] = _mm256_shuffle_ps(low[0], low[1], 0x44);
+  columns[1] = _mm256_shuffle_ps(low[0], low[1], 0xEE);
+  columns[2] = _mm256_shuffle_ps(high[0], high[1], 0x44);
+  columns[3] = _mm256_shuffle_ps(high[0], high[1], 0xEE);
+}
+
 LC_INLINE float vf_sum(vf x) {
   const __m128 four = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
   const __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));

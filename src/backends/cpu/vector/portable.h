@@ -1,5 +1,7 @@
 /* Vectors of floats in plain C, which compilers map to whatever the target has. This header is also
- * the manual of its siblings, which define the same names. A file includes only one of them. */
+ * the manual of its siblings, which define the same names. A file includes only one of them.
+ * Where one instruction does it, a sibling may also define the macros vf_nearest with vf_floor,
+ * vf_fraction, vf_if_negative and vf_nonzero_lanes, which the kernels otherwise do without. */
 #ifndef LC_BACKENDS_CPU_VECTOR_PORTABLE_H
 #define LC_BACKENDS_CPU_VECTOR_PORTABLE_H
 
@@ -62,7 +64,7 @@ LC_INLINE vf vf_fma(vf a, vf b, vf c) { return a * b + c; }
  */
 #define vf_accumulate(a, b, sum) vf_fma(a, b, sum)
 LC_INLINE vf vf_sqrt(vf x) { return (vf){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])}; }
-/* 1 / x to about 22 bits, for x from 2^-126 to 2^126. */
+
 LC_INLINE vf vf_abs(vf x) { return (vf)((vf_bits)x & INT32_MAX); }
 
 /* a < b ? yes : no */

@@ -12,6 +12,7 @@
 #include "backends/cpu/f32/kernels/pool.inc"
 #include "backends/cpu/f32/kernels/product.inc"
 #include "backends/cpu/f32/kernels/skipping.inc"
+#include "backends/cpu/f32/kernels/sparse.inc"
 #include "backends/cpu/f32/kernels/depthwise.inc"
 #include "backends/cpu/f32/kernels/winograd.inc"
 #include "backends/cpu/f32/kernels/transpose.inc"
@@ -31,6 +32,7 @@
     .log_softmax = log_softmax, .l2_normalize = l2_normalize, .lstm_cell = lstm_cell,             \
     .transpose = transpose, .dot_lines = dot_lines, .add_lines = add_lines,                       \
     .magnitude = magnitude, .find_extent = find_extent, .mask_scores = mask_scores,               \
-    .real_fft = real_fft, .complex_sizes = complex_sizes, .soften = soften, .rotate = rotate,     \
-    .widen = widen, .widen_booleans = widen_booleans, SKIPPING_KERNELS                            \
+    .sparse_product = sparse_product, .real_fft = real_fft, .complex_sizes = complex_sizes,       \
+    .soften = soften, .rotate = rotate, .widen = widen, .widen_booleans = widen_booleans,         \
+    SKIPPING_KERNELS                                                                              \
   }

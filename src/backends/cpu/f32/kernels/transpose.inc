@@ -27,18 +27,24 @@ LC_INLINE vf sums_of_rows(vf rows[VF_LANES], int count) {
   return rows[0];
 }
 
-static void transpose_whole(const float *from, size_t from_stride, float *to, size_t to_stride) {
+LC_INLINE void transpose_whole(const float *from, size_t from_stride, float *to, size_t to_stride) {
   vf rows[VF_LANES];
+#ifdef VF_LOADS_COLUMNS
+  LC_UNROLL
+  for (int i = 0; i < VF_LANES; i += 4) vf_load_four_columns(from + i, from_stride, rows + i);
+#else
   LC_UNROLL
   for (int i = 0; i < VF_LANES; i++) rows[i] = vf_load(i ? step(&from, from_stride) : from);
   transpose_square(rows);
+#endif
   const float *line = to;
   LC_UNROLL
   for (int i = 0; i < VF_LANES; i++)
     vf_store((float *)(i ? step(&line, to_stride) : line), rows[i]);
 }
 
-static void transpose_part(lc_f32_source input, const lc_f32_block *output) {
+static __attribute__((noinline)) void transpose_part(lc_f32_source input,
+                                                     const lc_f32_block *output) {
   float square[VF_LANES * VF_LANES];
   for (size_t c = 0; c < VF_LANES; c++) {
     const vf_part part = part_of(c < output->channels ? output->pixels : 0);
