@@ -44,7 +44,7 @@ LOOPS = [
     ("q8 dotprod product, 4 vectors", "q8/engines/dotprod.c", "shared_4", "sdot"),
     ("q8 dotprod product, 2 vectors", "q8/engines/dotprod.c", "shared_2", "sdot"),
     ("q8 dotprod matrix by vector", "q8/engines/dotprod.c", "single_4", "sdot"),
-    ("q8 dotprod depthwise", "q8/engines/dotprod.c", "each_4", "sdot"),
+    ("q8 dotprod depthwise, buffered", "q8/engines/dotprod.c", "each_4", "sdot"),
     ("q8 neon product, 4 vectors", "q8/engines/neon.c", "shared_4", "smull2?|smlal2?"),
     ("q8 neon depthwise", "q8/engines/neon.c", "each_4", "smull2?|smlal2?"),
 ]
