@@ -67,10 +67,23 @@ static locum_status execute(lc_engine *engine, lc_plan *plan, const lc_call *cal
   return status;
 }
 
+/* A first run may have nodes left to compile. Near the limit it must be able to start over, with
+ * the plain kernels. */
+static bool may_run_short(const lc_engine *engine, const lc_plan *plan) {
+  if (plan->has_run || engine->heap->used < engine->heap->limit / 2) return false;
+  bool compiles = engine->graph_count > 1, is_tuned = false;
+  LC_FOR_STEPS(step, plan) {
+    compiles |= step->dynamic != NULL;
+    is_tuned |= step->slot->next != NULL;
+  }
+  return compiles && is_tuned;
+}
+
 /* With several subgraphs, another may be planned in the middle of the run. */
 static bool may_be_undone(const lc_engine *engine, const lc_plan *plan) {
   return engine->run.is_rehearsal || engine->run.trial || engine->is_stand_in ||
-         plan->verifier.count > 0 || (engine->graph_count > 1 && lc_may_delegate(engine));
+         plan->verifier.count > 0 || (engine->graph_count > 1 && lc_may_delegate(engine)) ||
+         may_run_short(engine, plan);
 }
 
 locum_status lc_attempt(lc_engine *engine, const lc_call *call, lc_pass pass, lc_plan **plan,
@@ -91,6 +104,7 @@ locum_status lc_attempt(lc_engine *engine, const lc_call *call, lc_pass pass, lc
   const locum_status status = execute(engine, *plan, call, true, error);
   run->is_executing = false;
   run->start_ns = 0;
+  if (status == LOCUM_OK) (*plan)->has_run = true;
   if (status != LOCUM_OK) error->status = status;
   return status;
 }

@@ -39,6 +39,7 @@ typedef struct lc_plan {
   lc_cell_cache *cells; /* of those */
   struct lc_binding *binding;
 
+  bool has_run;
   bool is_stale;     /* a fault has come since */
   bool awaits_check; /* for which its last run had no time */
   struct lc_plan *next;

@@ -54,6 +54,19 @@ TEST(any_chain_fits_a_memory_limit_that_the_cpu_fits) {
   }
 }
 
+/* At some limit the tuned kernels fit the plan, but not what the run adds once its state has
+ * changed. */
+TEST(more_memory_never_breaks_a_model) {
+  rig r;
+  rig_init(&r, MIXED_NETWORK);
+  const size_t least = least_memory_on_cpu(&r);
+  for (size_t limit = least; limit < 2 * least; limit += 512) {
+    locum_options_set_limit(r.options, LOCUM_LIMIT_MEMORY_BYTES, limit);
+    run_with(&r, 0, NOWHERE, 0);
+  }
+  rig_free(&r);
+}
+
 TEST(any_chain_fits_a_time_limit_that_the_cpu_fits) {
   rig r;
   rig_init(&r, SMALL_NETWORK);
@@ -120,6 +133,7 @@ TEST(the_child_of_a_fork_runs_and_frees_its_session_on_the_cpu) {
 }
 
 RUN_TESTS(CASE(any_chain_fits_a_memory_limit_that_the_cpu_fits),
+          CASE(more_memory_never_breaks_a_model),
           CASE(any_chain_fits_a_time_limit_that_the_cpu_fits),
           CASE(a_delegate_that_runs_out_of_memory_falls_back),
           CASE(the_child_of_a_fork_runs_and_frees_its_session_on_the_cpu))
