@@ -83,6 +83,14 @@ TEST(functions_of_extreme_values) {
   }
 }
 
+TEST(waves_never_pass_one) {
+  for (int i = 0; i < 2; i++) {
+    assert_tuned(test_model_create("y = %s(f32[50000] random:%s); z = ABS(y); c = CEIL(z)",
+                                   i ? "COS" : "SIN", i ? "3.1406:3.1426" : "1.5698:1.5718"),
+                 "f32 unary");
+  }
+}
+
 TEST(binary_functions_with_any_broadcasting) {
   static const char *const ops[] = {"ADD",     "SUB",     "MUL",  "DIV", "SQUARED_DIFFERENCE",
                                     "MAXIMUM", "MINIMUM", "PRELU"};
@@ -268,9 +276,10 @@ TEST(attention) {
 }
 
 RUN_TESTS(CASE(fully_connected_layers), CASE(batched_matrix_products), CASE(unary_functions),
-          CASE(functions_of_extreme_values), CASE(binary_functions_with_any_broadcasting),
-          CASE(operands_of_few_channels), CASE(reductions_over_neighbouring_axes),
-          CASE(reductions_over_scattered_axes), CASE(products_and_powers_at_the_edges_of_the_range),
-          CASE(places_of_extremes), CASE(log_softmax_and_l2_normalisation),
+          CASE(functions_of_extreme_values), CASE(waves_never_pass_one),
+          CASE(binary_functions_with_any_broadcasting), CASE(operands_of_few_channels),
+          CASE(reductions_over_neighbouring_axes), CASE(reductions_over_scattered_axes),
+          CASE(products_and_powers_at_the_edges_of_the_range), CASE(places_of_extremes),
+          CASE(log_softmax_and_l2_normalisation),
           CASE(fully_connected_layers_whose_weights_are_inputs), CASE(lstms), CASE(softmax),
           CASE(layer_normalisation), CASE(attention))

@@ -99,7 +99,7 @@ LC_INLINE void wave(vf *x, int n, bool is_cosine) {
   SIDE_BY_SIDE(square, vf_mul(rest[i], rest[i]));
   SIDE_BY_SIDE(rest, (vf)((lane_bits)rest[i] ^ (-((lane_bits)rounded[i] & 1) & INT32_MIN)));
   polynomial(results, square, n, terms, 5);
-  SIDE_BY_SIDE(results, vf_mul(rest[i], results[i]));
+  SIDE_BY_SIDE(results, clamp(vf_mul(rest[i], results[i]), vf_splat(-1), vf_splat(1)));
   LC_UNROLL
   for (int i = 0; i < n; i++) sizes = vf_add(sizes, vf_abs(x[i]));
   const vf is_large = vf_if_less(sizes, vf_splat(MOST_ANGLE), vf_splat(0), vf_splat(1));
