@@ -250,7 +250,7 @@ locum_status lc_dynamic_run(lc_step *step, bool is_called, const lc_profiler *pr
     const int changes =
         is_called && old && !holds ? LC_MIN(old->changes + 1, CHANGES_BEFORE_COPYING) : 0;
     if (!holds || old->has_copied) LC_TRY(insert_segment(self, link, first, changes, error));
-    (*link)->changes = changes;
+    (*link)->changes = changes; /* also of one that was kept */
     locum_region *region = &(*link)->region;
     region->workspace = self->workspace.data;
     if (region->compiled) LC_TRY(lc_region_run(region, &self->slot->backend, profiler, error));

@@ -85,6 +85,7 @@ static void take_tile(const lc_cpu_layer *layer, walk *at, lc_winograd_tile *til
     char *row = at->rows[y];
     if (is_inside && row) {
       row += (size_t)first * stride;
+      /* Two loops, so that each has a constant length. */
       for (int x = 0; x < OUTPUT_SIDE; x++) pixel[x] = row + (size_t)x * stride;
       for (int x = OUTPUT_SIDE; side > OUTPUT_SIDE && x < SIDE; x++)
         pixel[x] = row + (size_t)x * stride;
@@ -133,15 +134,19 @@ void lc_winograd_run(const lc_cpu_layer *layer, const lc_cpu_task *task) {
   const lc_window_axis *height = &layer->conv.window.height, *width = &layer->conv.window.width;
   char *padding =
       memset((char *)task->scratch + plan->spare_offset, plan->padding, plan->input_bytes);
-  walk from = {task->inputs,      SIDE,    height->input,          width->input, height->pad_before,
-               width->pad_before, padding, .row = task->rows.first};
-  walk to = {&task->output,
-             OUTPUT_SIDE,
-             height->output,
-             width->output,
-             0,
-             0,
-             padding + plan->input_bytes,
+  walk from = {.view = task->inputs,
+               .side = SIDE,
+               .height = height->input,
+               .width = width->input,
+               .above = height->pad_before,
+               .left = width->pad_before,
+               .outside = padding,
+               .row = task->rows.first};
+  walk to = {.view = &task->output,
+             .side = OUTPUT_SIDE,
+             .height = height->output,
+             .width = width->output,
+             .outside = padding + plan->input_bytes,
              .row = task->rows.first};
   const size_t from_stride = point_stride(plan->input_bytes);
   const size_t to_stride = point_stride(plan->output_bytes);

@@ -99,7 +99,6 @@ static locum_status run_gather(lc_node *node, locum_error *error) {
     case 1: gather_rows(node, 1); return LOCUM_OK;
     case 4: gather_rows(node, 4); return LOCUM_OK;
     case 8: gather_rows(node, 8); return LOCUM_OK;
-
     default: gather_rows(node, size * p->inner); return LOCUM_OK;
   }
   size_t target = 0;

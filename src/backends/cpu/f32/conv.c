@@ -150,7 +150,7 @@ static void plan_skipping(const lc_cpu_compiler *compiler, lc_cpu_layer *layer, 
   /* Listing costs about as much as four outputs, and each tile as ten inputs. */
   made->most_live = depth * 15 / 16 - depth * 4 / outputs - 10;
   const size_t tiles = (made->block_pixels + TILE_MULTIPLE) / LC_F32_SKIPPING_PIXELS;
-  layer->scratch_bytes = tiles * lc_f32_list_length(depth) * sizeof(uint16_t);
+  layer->scratch_bytes += tiles * lc_f32_list_length(depth) * sizeof(uint16_t);
 }
 
 static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {

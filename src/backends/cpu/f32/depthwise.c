@@ -71,7 +71,7 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   return lc_cpu_pack(compiler, layer, &packing, (const void **)&made->weights);
 }
 
-/* With a dilation and no stride, every so-manieth pixel of a row forms a row without dilation. */
+/* With a dilation of n and no stride, every n-th pixel of a row forms a row without dilation. */
 static void run_phases(const lc_f32_kernels *kernels, const lc_f32_window *window,
                        const lc_f32_taps *taps, const lc_real **rows) {
   const int phases = window->dilation;

@@ -32,14 +32,15 @@ static bool find_split(const lc_cpu_layer *conv, split *found) {
   return false;
 }
 
-/* Inserts the convolution of `*value`, which has the channels from `first` to `end` or all the
+/* Inserts the convolution of `*value`, which has the channels of `piece` or else all the
  * others, and makes `*value` its result. */
 static locum_status add_share(lc_cpu_compiler *compiler, lc_cpu_layer *conv, lc_cpu_range piece,
                               bool is_piece, lc_cpu_value **value) {
   int32_t *kept;
   LC_NEW(kept, &compiler->temporary, (*value)->channels, compiler->error);
-  for (int c = 0; c < (*value)->channels; c++)
-    kept[c] = is_piece ? piece.first + c : c < piece.first ? c : c + piece.end - piece.first;
+  for (int c = 0, count = 0; count < (*value)->channels; c++) {
+    if ((c >= piece.first && c < piece.end) == is_piece) kept[count++] = c;
+  }
   lc_cpu_layer share = *conv;
   LC_TRY(lc_cpu_keep_inputs(compiler, &share, (lc_cpu_channels){kept, (*value)->channels}));
   share.method = NULL;

@@ -57,6 +57,7 @@ static locum_status find_kept(lc_cpu_compiler *compiler, const lc_cpu_layer *con
   const int live = mark_live(&stored->tensor, conv->conv.product.weight_zero_point, most, list);
   lc_cpu_release(compiler, stored);
   if (live > most) return LOCUM_OK;
+  /* The marks become indices in place. The first dead channels fill up the last vector. */
   int fillers = LC_MAX((int)lc_round_up((size_t)live, MULTIPLE), FEWEST_KEPT) - live;
   for (int c = 0; c < all; c++) {
     if (list[c] || fillers-- > 0) list[channels->count++] = c;

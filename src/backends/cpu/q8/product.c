@@ -266,7 +266,6 @@ locum_status lc_q8_product_prepare(lc_cpu_compiler *compiler, lc_cpu_layer *laye
   LC_TRY(find_preferred(compiler, &preferred));
   product->packing = (lc_q8_packing){.filter = product->filter,
                                      .weight_scales = arithmetic->weight_scales,
-
                                      .keeps_sums = arithmetic->arithmetic != LC_ARITHMETIC_INT8};
   if (!weights) {
     choose(compiler, product, arithmetic, preferred);

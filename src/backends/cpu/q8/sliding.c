@@ -142,7 +142,7 @@ static void find_rows(const lc_cpu_layer *layer, const lc_cpu_task *task, int ro
   if (is_padded) memset(task->scratch, slide->padding, task->inputs->row_stride);
 }
 
-/* With a dilation, every so-manieth pixel of a row forms a row without one. */
+/* With a dilation of n, every n-th pixel of a row forms a row without one. */
 static void run_phases(const lc_cpu_layer *layer, const lc_q8_slide *row) {
   const lc_window_axis *width = &layer->conv.window.width;
   const int phases = width->dilation;

@@ -72,7 +72,7 @@ static void complex_sizes(const float *from, float *to, size_t count) {
   for (size_t first = 0; first < count; first += VF_LANES, from += 2 * VF_LANES) {
     if (first + VF_LANES <= count) {
       vf parts[2] = {vf_load(from), vf_load(from + VF_LANES)};
-      /* All but the last of the perfect shuffles that restore the order undo one. */
+      /* log2(lanes) zips separate the real parts from the imaginary ones. */
       LC_UNROLL
       for (int round = 0; round < __builtin_ctz(VF_LANES); round++)
         vf_zip(parts[0], parts[1], parts);
