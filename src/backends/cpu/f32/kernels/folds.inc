@@ -180,8 +180,16 @@ static void log_softmax(lc_f32_source input, const lc_f32_block *output) {
 }
 
 LC_INLINE float sum_of_squares(const float *from, float centre, size_t count) {
-  vf sum = vf_splat(0);
+  vf sums[4] = {0};
   size_t c = 0;
+  for (; c + 4 * VF_LANES <= count; c += 4 * VF_LANES) {
+    LC_UNROLL
+    for (int i = 0; i < 4; i++) {
+      const vf x = vf_sub(vf_load(from + c + i * VF_LANES), vf_splat(centre));
+      sums[i] = vf_fma(x, x, sums[i]);
+    }
+  }
+  vf sum = vf_add(vf_add(sums[0], sums[1]), vf_add(sums[2], sums[3]));
   for (; c + VF_LANES <= count; c += VF_LANES) {
     const vf x = vf_sub(vf_load(from + c), vf_splat(centre));
     sum = vf_fma(x, x, sum);
