@@ -13,6 +13,9 @@ enum { CACHE_LINE = 64, SPINS_BETWEEN_YIELDS = 512, END_SHIFT = 16 };
  * is also how long threads spin inside a run. */
 enum { LEAST_SPIN_NS = 200 * 1000, MOST_SPIN_NS = 1000 * 1000 };
 
+/* Waking a thread and filling its cache can cost half a millisecond of processor time. */
+enum { WORTH_WAKING_NS = 1500 * 1000, LEAST_TELLING_NS = 200 * 1000 };
+
 /* One thread's share of the job. Whoever claims one of its tasks may read `function` and `job`,
  * which cannot change until that task is counted as finished. */
 typedef struct share {
@@ -168,6 +171,15 @@ void lc_thread_pool_begin(lc_thread_pool *pool, bool is_worth_waking) {
   pool->is_busy = pool->began_ns - pool->ended_ns < pool->short_pause_ns;
   pool->may_wake = pool->is_busy || is_worth_waking;
   atomic_store_explicit(&pool->spin_ns, pool->may_wake ? MOST_SPIN_NS : 0, memory_order_relaxed);
+}
+
+void lc_thread_pool_note_progress(lc_thread_pool *pool, uint64_t done, uint64_t left) {
+  if (pool->may_wake) return;
+  const double spent = (double)(lc_monotonic_ns() - pool->began_ns);
+  if (spent < LEAST_TELLING_NS || spent * (double)left < (double)WORTH_WAKING_NS * (double)done)
+    return;
+  pool->may_wake = true;
+  atomic_store_explicit(&pool->spin_ns, MOST_SPIN_NS, memory_order_relaxed);
 }
 
 void lc_thread_pool_end(lc_thread_pool *pool) {

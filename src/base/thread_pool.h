@@ -24,6 +24,8 @@ int lc_thread_pool_size(const lc_thread_pool *pool);
 /* Around the jobs of one run. After a long pause, threads that sleep are woken only if that is
  * worth its cost. */
 void lc_thread_pool_begin(lc_thread_pool *pool, bool is_worth_waking);
+/* Lets them be woken after all if, at the pace so far, the work that is left takes long enough. */
+void lc_thread_pool_note_progress(lc_thread_pool *pool, uint64_t done, uint64_t left);
 void lc_thread_pool_end(lc_thread_pool *pool);
 
 /* Returns when tasks 0 to `count` - 1 have run. Each thread starts on the same share of every job,

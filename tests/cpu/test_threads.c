@@ -79,6 +79,19 @@ TEST(idle_threads_sleep_and_wake) {
   lc_thread_pool_destroy(pool);
 }
 
+TEST(a_run_that_proves_slow_wakes_them) {
+  lc_thread_pool *pool = new_pool(THREADS);
+  nap(20);
+  lc_thread_pool_begin(pool, false);
+  nap(2);
+  lc_thread_pool_note_progress(pool, 1, 1);
+  atomic_int arrived = 0;
+  lc_thread_pool_run(pool, meet, &arrived, THREADS);
+  lc_thread_pool_end(pool);
+  assert_int_equal(arrived, (1 << THREADS) - 1);
+  lc_thread_pool_destroy(pool);
+}
+
 TEST(a_forked_child_works_alone) {
 #ifdef _WIN32
   skip();
@@ -106,4 +119,5 @@ TEST(a_run_leaves_the_callers_subnormals_alone) {
 }
 
 RUN_TESTS(CASE(every_task_runs_once), CASE(idle_threads_sleep_and_wake),
-          CASE(a_forked_child_works_alone), CASE(a_run_leaves_the_callers_subnormals_alone))
+          CASE(a_run_that_proves_slow_wakes_them), CASE(a_forked_child_works_alone),
+          CASE(a_run_leaves_the_callers_subnormals_alone))

@@ -2,8 +2,9 @@
 #include "base/clock.h"
 #include "base/thread_pool.h"
 
-/* In units of `task_cost`: the least work for which sleeping threads are woken. */
-enum { TASKS_WORTH_WAKING = 200 };
+/* In units of `task_cost`: the least work for which sleeping threads are woken at once. With less,
+ * the pace of the first steps decides. */
+enum { TASKS_WORTH_WAKING = 2000 };
 
 typedef struct job {
   const lc_cpu_step *step;
@@ -159,8 +160,14 @@ locum_status lc_cpu_run(const lc_cpu_program *program, locum_region *region, loc
   if (pool)
     lc_thread_pool_begin(
         pool, program->shared_cost / TASKS_WORTH_WAKING >= (uint64_t)program->cpu->task_cost);
+  uint64_t done = 0, to_share = program->shared_cost;
   for (int i = 0; i < program->step_count && status == LOCUM_OK; i++) {
     const lc_cpu_step *step = &program->steps[i];
+    if (pool && step->row_tasks * step->part_tasks > 1) {
+      lc_thread_pool_note_progress(pool, done, to_share);
+      to_share -= step->cost;
+    }
+    done += step->cost;
     const uint64_t start = region->profiler ? lc_monotonic_ns() : 0;
     status = lc_region_poll(region, error);
     if (status == LOCUM_OK) status = run_step(program, step, scratch, &mode, error);

@@ -34,6 +34,7 @@ typedef struct lc_cpu_step {
   int strip_rows; /* of a chain's last layer */
   int row_tasks;  /* the tasks are a grid over the last layer's rows and parts */
   int part_tasks;
+  uint64_t cost;
   const char *label;
   lc_indices nodes;
 } lc_cpu_step;

@@ -286,8 +286,8 @@ locum_status lc_cpu_make_steps(lc_cpu_compiler *compiler, lc_cpu_program *progra
     const int length = cuts[end].last_length;
     lc_cpu_step *step = &program->steps[cuts[end].steps - 1];
     LC_TRY(make_step(compiler, layers + end - length, length, step));
-    for (int i = 0; i < length && step->row_tasks * step->part_tasks > 1; i++)
-      program->shared_cost += step->links[i].layer->cost;
+    for (int i = 0; i < length; i++) step->cost += step->links[i].layer->cost;
+    if (step->row_tasks * step->part_tasks > 1) program->shared_cost += step->cost;
   }
   return LOCUM_OK;
 }
