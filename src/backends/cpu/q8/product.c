@@ -186,8 +186,17 @@ const lc_q8_engine *lc_q8_first_engine(const lc_cpu_compiler *compiler) {
 }
 
 /* All that follows from the engine and the extent of the weights. */
-static void settle(const lc_cpu *cpu, lc_q8_product *product, const lc_product *arithmetic,
-                   const lc_q8_engine *engine, const lc_q8_extent *extent) {
+/* A model that stays in the cache has no memory to wait for. */
+static bool repays_streams(const lc_cpu_compiler *compiler, size_t weight_bytes) {
+  const size_t cache_bytes = compiler->cpu->cache_bytes;
+  return weight_bytes > cache_bytes / STREAMED_SHARE &&
+         compiler->region->graph->model->total_bytes > cache_bytes;
+}
+
+static void settle(const lc_cpu_compiler *compiler, lc_q8_product *product,
+                   const lc_product *arithmetic, const lc_q8_engine *engine,
+                   const lc_q8_extent *extent) {
+  const lc_cpu *cpu = compiler->cpu;
   lc_q8_packing *packing = &product->packing;
   packing->engine = engine;
   if (!packing->keeps_sums) {
@@ -205,9 +214,7 @@ static void settle(const lc_cpu *cpu, lc_q8_product *product, const lc_product *
       lc_q8_run_steps(packing, &(lc_q8_panel){.columns = 1}),
       -lc_q8_encoding_of((locum_type)filter->type, filter->zero_point, NULL).zero_point};
   product->streams =
-      engine->stream && product->extent.weight_bytes > cpu->cache_bytes / STREAMED_SHARE
-          ? cpu->streams
-          : 1;
+      engine->stream && repays_streams(compiler, product->extent.weight_bytes) ? cpu->streams : 1;
   product->prefetch_bytes = cpu->prefetch_bytes;
   const uint64_t step_cost = (product->extent.weight_bytes >> engine->widens_weights) /
                              (size_t)engine->depth * engine->step_time;
@@ -232,7 +239,7 @@ static void choose(const lc_cpu_compiler *compiler, lc_q8_product *product,
                    const lc_product *arithmetic, const lc_q8_engine *preferred) {
   const lc_cpu *cpu = compiler->cpu;
   const size_t pixels = must_stay_compact(compiler, product) ? 1 : product->pixels;
-  settle(cpu, product, arithmetic,
+  settle(compiler, product, arithmetic,
          lc_q8_choose_engine(&product->packing, pixels, cpu->features, preferred), NULL);
 }
 
@@ -283,7 +290,7 @@ locum_status lc_q8_product_prepare(lc_cpu_compiler *compiler, lc_cpu_layer *laye
   if (!memory) LC_TRY(pack(compiler, layer, product, arithmetic, preferred, &packing, &memory));
   /* Another thread may have been quicker, with another engine. */
   const lc_q8_header *header = memory;
-  settle(compiler->cpu, product, arithmetic, lc_q8_engines[header->engine], &header->extent);
+  settle(compiler, product, arithmetic, lc_q8_engines[header->engine], &header->extent);
   LC_TRY(list_sites(compiler, product));
   return bind(compiler, product, header);
 }
