@@ -102,6 +102,7 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   LC_NEW(made, compiler->pool, 1, compiler->error);
   layer->plan = made;
   *made = plan_of(compiler, layer);
+  LC_ASSERT(made->slider);
   made->encoding = lc_q8_encoding_for(result, &layer->conv.product.clamp);
   made->slide =
       (lc_q8_slide){.padding = input->tensor.quant.zero_point, .encoding = &made->encoding};

@@ -23,8 +23,11 @@ typedef struct run_place {
 
 /* In order where registers are few, or Clang spills. */
 LC_INLINE vf add_tap(vf input, vf weight, vf sum) {
-  return VF_REGISTERS == 16 && !VF_LANE_FMA ? vf_accumulate(input, weight, sum)
-                                            : vf_fma(input, weight, sum);
+#if VF_REGISTERS == 16 && !VF_LANE_FMA
+  return vf_accumulate(input, weight, sum);
+#else
+  return vf_fma(input, weight, sum);
+#endif
 }
 
 /* For the taps from `first` to `end` of one row. */
@@ -109,8 +112,9 @@ LC_INLINE void sum_run(const lc_f32_window *w, run_shape shape, run_place at, co
 LC_INLINE void depthwise_row(const lc_f32_window *window, const lc_f32_taps *t, int size,
                              int stride) {
   /* With five taps in a row on each sum, eight sums do not hide the latency of AVX2. */
-  const bool is_long = size == 5 && stride == 1 && VF_REGISTERS == 16 && !VF_LANE_FMA;
-  const int run = !VF_IS_NATIVE ? 4 : is_long ? LONGEST_RUN : 8;
+  const bool is_long =
+      size == 5 && stride == 1 && VF_IS_NATIVE && VF_REGISTERS == 16 && !VF_LANE_FMA;
+  const int usual = VF_IS_NATIVE ? 8 : 4, run = is_long ? LONGEST_RUN : usual;
   const lc_f32_window w = *window;
   const int width = (int)w.output.pixels, span = (w.size - 1) * w.dilation + 1;
   const size_t end = w.output.channels / VF_LANES * VF_LANES;
