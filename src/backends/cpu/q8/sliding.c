@@ -29,12 +29,11 @@ static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) 
   const int side = window->width.size;
   const locum_type type = layer->inputs[0]->tensor.type;
   const size_t channels = (size_t)layer->output->channels;
-  if (!slider || (side != 3 && side != 5) || window->height.size != side ||
-      !can_slide_along(&window->width) || layer->conv.group_outputs != 1 ||
-      layer->weights->tensor.type != type ||
+  if ((side != 3 && side != 5) || window->height.size != side || !can_slide_along(&window->width) ||
+      layer->conv.group_outputs != 1 || layer->weights->tensor.type != type ||
       (type == LOCUM_INT8 && layer->conv.product.weight_zero_point) ||
       3 * lc_round_up(channels, (size_t)slider->lanes * slider->vectors) > 4 * channels) {
-    return (plan){0};
+    return (plan){.slider = slider};
   }
   return (plan){.slider = slider,
                 .run = slider->slide[type == LOCUM_UINT8][side == 5][window->width.stride == 2],
@@ -42,7 +41,8 @@ static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) 
 }
 
 static bool accepts(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
-  return lc_q8_layer_accepts(layer, LC_ARITHMETIC_INT8) && plan_of(compiler, layer).run;
+  return lc_q8_layer_accepts(layer, LC_ARITHMETIC_INT8) && lc_q8_first_engine(compiler)->slider &&
+         plan_of(compiler, layer).run;
 }
 
 static float scale_of(const lc_cpu_layer *layer, int channel) {
@@ -102,7 +102,7 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   LC_NEW(made, compiler->pool, 1, compiler->error);
   layer->plan = made;
   *made = plan_of(compiler, layer);
-  LC_ASSERT(made->slider);
+
   made->encoding = lc_q8_encoding_for(result, &layer->conv.product.clamp);
   made->slide =
       (lc_q8_slide){.padding = input->tensor.quant.zero_point, .encoding = &made->encoding};
