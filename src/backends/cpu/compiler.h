@@ -5,6 +5,7 @@
 #include "backends/cpu/ir.h"
 #include "base/cpu_features.h"
 #include "graph/region.h"
+#include "ops/decode.h"
 
 typedef struct lc_cpu_weights lc_cpu_weights;
 
@@ -57,6 +58,15 @@ lc_cpu_value *lc_cpu_value_of(const lc_cpu_compiler *compiler, const lc_tensor *
  * Constants of up to LC_SMALL_CONSTANT_BYTES always have theirs. Both accept NULL. */
 LC_MUST_USE locum_status lc_cpu_hold(lc_cpu_compiler *compiler, lc_cpu_value *constant);
 void lc_cpu_release(lc_cpu_compiler *compiler, lc_cpu_value *constant);
+
+/* Some values of a float constant: where they lie, or decoded into `spare` from its `encoded` form.
+ * Whichever it reads must be held. */
+static inline const float *lc_cpu_floats_at(const lc_cpu_value *constant, size_t first,
+                                            size_t count, float *spare) {
+  if (!constant->encoded) return (const float *)constant->tensor.data + first;
+  lc_decode(&constant->encoded->tensor, first, count, spare);
+  return spare;
+}
 
 /* The same for two constants only if their content is. */
 uint64_t lc_cpu_identity(const lc_cpu_compiler *compiler, const lc_cpu_value *constant);

@@ -64,6 +64,12 @@ lc_cpu_value *lc_cpu_new_value(lc_cpu_compiler *compiler, const lc_cpu_value *li
   return lc_cpu_add_value(compiler, &tensor);
 }
 
+lc_cpu_value *lc_cpu_retyped(lc_cpu_compiler *compiler, const lc_cpu_value *like, locum_type type) {
+  const lc_shape *shape = &like->tensor.shape;
+  return lc_cpu_add_value(
+      compiler, &(lc_tensor){.type = type, .shape = *shape, .bytes = lc_shape_bytes(shape, type)});
+}
+
 lc_cpu_value *lc_cpu_new_constant(lc_cpu_compiler *compiler, const lc_cpu_value *source,
                                   const lc_shape *shape, const void *recipe, size_t recipe_bytes) {
   lc_cpu_value *value = lc_cpu_new_value(compiler, source, shape);

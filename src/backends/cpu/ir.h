@@ -243,6 +243,9 @@ lc_cpu_value *lc_cpu_add_value(lc_cpu_compiler *compiler, const lc_tensor *tenso
 lc_cpu_value *lc_cpu_new_value(lc_cpu_compiler *compiler, const lc_cpu_value *like,
                                const lc_shape *shape);
 
+/* A value of that type with the shape of `like`, or NULL. */
+lc_cpu_value *lc_cpu_retyped(lc_cpu_compiler *compiler, const lc_cpu_value *like, locum_type type);
+
 /* A constant that a pass derives from `source`, in a way that the `recipe` bytes tell from any
  * other. The caller fills its zeroed `tensor.data`, which is freed when compiling ends, unless a
  * layer has it as an input. */

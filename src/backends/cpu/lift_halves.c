@@ -8,13 +8,6 @@ static bool is_half(const lc_cpu_value *value) {
   return value && value->tensor.type == LOCUM_FLOAT16;
 }
 
-static lc_cpu_value *new_floats(lc_cpu_compiler *compiler, const lc_cpu_value *like) {
-  const lc_shape *shape = &like->tensor.shape;
-  return lc_cpu_add_value(compiler, &(lc_tensor){.type = LOCUM_FLOAT32,
-                                                 .shape = *shape,
-                                                 .bytes = lc_shape_bytes(shape, LOCUM_FLOAT32)});
-}
-
 /* `node` is NULL for a cast that the model does not have. */
 static locum_status add_cast(lc_cpu_compiler *compiler, const lc_cpu_layer *node,
                              lc_cpu_value *from, lc_cpu_value *to) {
@@ -44,7 +37,7 @@ static locum_status widen_constant(lc_cpu_compiler *compiler, lc_cpu_value *half
 static locum_status widen(lc_cpu_compiler *compiler, lc_cpu_value *half) {
   if (half->widened) return LOCUM_OK;
   if (half->is_constant) return widen_constant(compiler, half);
-  half->widened = new_floats(compiler, half);
+  half->widened = lc_cpu_retyped(compiler, half, LOCUM_FLOAT32);
   return half->widened ? add_cast(compiler, NULL, half, half->widened)
                        : lc_cpu_out_of_memory(compiler);
 }
@@ -73,7 +66,7 @@ static locum_status lift_in_floats(lc_cpu_compiler *compiler, const lc_cpu_layer
   }
   for (int i = 0; i < outputs; i++) {
     lc_cpu_value *output = node->outputs[i];
-    floats.outputs[i] = is_half(output) ? new_floats(compiler, output) : output;
+    floats.outputs[i] = is_half(output) ? lc_cpu_retyped(compiler, output, LOCUM_FLOAT32) : output;
     if (!floats.outputs[i]) return lc_cpu_out_of_memory(compiler);
   }
   floats.output = floats.outputs[0];

@@ -1,8 +1,8 @@
 /* 3x3 convolution with a quarter of the multiplications, for any type. Tiles of 6x6 input pixels
  * are transformed to 36 points, each point has a matrix product of its own, and the results are
  * transformed back to 4x4 output pixels. */
-#ifndef LOCUM_BACKENDS_CPU_WINOGRAD_H
-#define LOCUM_BACKENDS_CPU_WINOGRAD_H
+#ifndef LC_BACKENDS_CPU_WINOGRAD_H
+#define LC_BACKENDS_CPU_WINOGRAD_H
 
 #include "backends/cpu/method.h"
 #include "backends/cpu/winograd_tile.h"

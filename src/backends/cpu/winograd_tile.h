@@ -1,7 +1,7 @@
 /* What the kernels of Winograd's F(4x4, 3x3) work on. Its points are 0, 1, -1, 2, -2 and infinity,
  * as in Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". */
-#ifndef LOCUM_BACKENDS_CPU_WINOGRAD_TILE_H
-#define LOCUM_BACKENDS_CPU_WINOGRAD_TILE_H
+#ifndef LC_BACKENDS_CPU_WINOGRAD_TILE_H
+#define LC_BACKENDS_CPU_WINOGRAD_TILE_H
 
 #include <stddef.h>
 

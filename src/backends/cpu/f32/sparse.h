@@ -1,5 +1,5 @@
-#ifndef LOCUM_BACKENDS_CPU_F32_SPARSE_H
-#define LOCUM_BACKENDS_CPU_F32_SPARSE_H
+#ifndef LC_BACKENDS_CPU_F32_SPARSE_H
+#define LC_BACKENDS_CPU_F32_SPARSE_H
 
 #include "backends/cpu/method.h"
 

@@ -1,6 +1,6 @@
 /* For passes that keep only some channels of a convolution. */
-#ifndef LOCUM_BACKENDS_CPU_PASSES_CHANNELS_H
-#define LOCUM_BACKENDS_CPU_PASSES_CHANNELS_H
+#ifndef LC_BACKENDS_CPU_PASSES_CHANNELS_H
+#define LC_BACKENDS_CPU_PASSES_CHANNELS_H
 
 #include "backends/cpu/passes/passes.h"
 

@@ -7,7 +7,7 @@
 #include "backends/cpu/passes/halves.h"
 #include "backends/cpu/vector/target.h"
 #include "base/half.h"
-#include "ops/decode.h"
+
 #include "ops/elementwise/convert.h"
 
 #if LC_BUILDS_F16
@@ -122,8 +122,7 @@ static void fill_magnitude(const lc_cpu_layer *probe, void *packed) {
   float decoded[256], largest = 0;
   for (size_t first = 0; first < count; first += LC_COUNT(decoded)) {
     const size_t run = LC_MIN(count - first, LC_COUNT(decoded));
-    if (constant->encoded) lc_decode(&constant->encoded->tensor, first, run, decoded);
-    const float *x = constant->encoded ? decoded : (const float *)constant->tensor.data + first;
+    const float *x = lc_cpu_floats_at(constant, first, run, decoded);
     for (size_t i = 0; i < run; i++) largest = fmaxf(largest, fabsf(x[i]));
   }
   memcpy(packed, &largest, sizeof largest);

@@ -50,12 +50,6 @@ static permissions permissions_of(const lc_cpu_compiler *compiler) {
 
 /* ---- Editing ---- */
 
-lc_cpu_value *lc_cpu_retyped(lc_cpu_compiler *compiler, const lc_cpu_value *like, locum_type type) {
-  const lc_shape *shape = &like->tensor.shape;
-  return lc_cpu_add_value(
-      compiler, &(lc_tensor){.type = type, .shape = *shape, .bytes = lc_shape_bytes(shape, type)});
-}
-
 locum_status lc_cpu_add_cast(lc_cpu_compiler *compiler, lc_cpu_value *from, lc_cpu_value *to,
                              lc_cpu_layer *before) {
   lc_cpu_layer cast = {

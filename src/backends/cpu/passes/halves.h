@@ -9,9 +9,6 @@
 LC_MUST_USE locum_status lc_cpu_narrow(lc_cpu_compiler *compiler, lc_cpu_value *value,
                                        locum_type type, lc_cpu_layer *reader);
 
-/* A value of that type with the shape of `like`, or NULL. */
-lc_cpu_value *lc_cpu_retyped(lc_cpu_compiler *compiler, const lc_cpu_value *like, locum_type type);
-
 LC_MUST_USE locum_status lc_cpu_add_cast(lc_cpu_compiler *compiler, lc_cpu_value *from,
                                          lc_cpu_value *to, lc_cpu_layer *before);
 

@@ -2,7 +2,6 @@
 #include "backends/cpu/f32/sparse.h"
 
 #include "backends/cpu/passes/passes.h"
-#include "graph/constant.h"
 
 enum { SAMPLE = 64, DEEPEST = 1 << 16 };
 
@@ -20,11 +19,7 @@ static locum_status looks_sparse(lc_cpu_compiler *compiler, lc_cpu_value *weight
                first = (all - count) / 2;
   float decoded[SAMPLE];
   LC_TRY(lc_cpu_hold(compiler, stored));
-  if (weights->encoded) lc_decode(&stored->tensor, first, count, decoded);
-  *is_sparse =
-      3 * nonzeros_of(weights->encoded ? decoded : (const float *)stored->tensor.data + first,
-                      count) <
-      2 * count;
+  *is_sparse = 3 * nonzeros_of(lc_cpu_floats_at(weights, first, count, decoded), count) < 2 * count;
   lc_cpu_release(compiler, stored);
   return LOCUM_OK;
 }

@@ -185,7 +185,6 @@ const lc_q8_engine *lc_q8_first_engine(const lc_cpu_compiler *compiler) {
   return engine;
 }
 
-/* All that follows from the engine and the extent of the weights. */
 /* A model that stays in the cache has no memory to wait for. */
 static bool repays_streams(const lc_cpu_compiler *compiler, size_t weight_bytes) {
   const size_t cache_bytes = compiler->cpu->cache_bytes;
@@ -193,6 +192,7 @@ static bool repays_streams(const lc_cpu_compiler *compiler, size_t weight_bytes)
          compiler->region->graph->model->total_bytes > cache_bytes;
 }
 
+/* All that follows from the engine and the extent of the weights. */
 static void settle(const lc_cpu_compiler *compiler, lc_q8_product *product,
                    const lc_product *arithmetic, const lc_q8_engine *engine,
                    const lc_q8_extent *extent) {

@@ -23,9 +23,9 @@ static bool can_slide_along(const lc_window_axis *width) {
 }
 
 /* Without `run` if it cannot slide, or would leave too many lanes idle. */
-static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
+static plan plan_of(const lc_q8_slider *slider, const lc_cpu_layer *layer) {
   const lc_window *window = &layer->conv.window;
-  const lc_q8_slider *slider = lc_q8_first_engine(compiler)->slider;
+
   const int side = window->width.size;
   const locum_type type = layer->inputs[0]->tensor.type;
   const size_t channels = (size_t)layer->output->channels;
@@ -33,7 +33,7 @@ static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) 
       layer->conv.group_outputs != 1 || layer->weights->tensor.type != type ||
       (type == LOCUM_INT8 && layer->conv.product.weight_zero_point) ||
       3 * lc_round_up(channels, (size_t)slider->lanes * slider->vectors) > 4 * channels) {
-    return (plan){.slider = slider};
+    return (plan){0};
   }
   return (plan){.slider = slider,
                 .run = slider->slide[type == LOCUM_UINT8][side == 5][window->width.stride == 2],
@@ -41,8 +41,9 @@ static plan plan_of(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) 
 }
 
 static bool accepts(const lc_cpu_compiler *compiler, const lc_cpu_layer *layer) {
-  return lc_q8_layer_accepts(layer, LC_ARITHMETIC_INT8) && lc_q8_first_engine(compiler)->slider &&
-         plan_of(compiler, layer).run;
+  if (!lc_q8_layer_accepts(layer, LC_ARITHMETIC_INT8)) return false;
+  const lc_q8_slider *slider = lc_q8_first_engine(compiler)->slider;
+  return slider && plan_of(slider, layer).run;
 }
 
 static float scale_of(const lc_cpu_layer *layer, int channel) {
@@ -101,14 +102,14 @@ static locum_status prepare(lc_cpu_compiler *compiler, lc_cpu_layer *layer) {
   plan *made;
   LC_NEW(made, compiler->pool, 1, compiler->error);
   layer->plan = made;
-  *made = plan_of(compiler, layer);
+  const lc_q8_slider *slider = lc_q8_first_engine(compiler)->slider;
+  *made = plan_of(slider, layer);
 
   made->encoding = lc_q8_encoding_for(result, &layer->conv.product.clamp);
   made->slide =
       (lc_q8_slide){.padding = input->tensor.quant.zero_point, .encoding = &made->encoding};
   for (int c = 0; c < channels; c++) made->slide.has_large_scale |= scale_of(layer, c) >= 1;
 
-  const lc_q8_slider *slider = made->slider;
   const size_t padded = lc_round_up((size_t)channels, (size_t)slider->lanes * slider->vectors);
   const int kind[] = {slider->lanes, slider->depth, slider->unsigned_input, side};
   const uint64_t recipe = lc_q8_hash_scales(lc_hash(0, kind, sizeof kind), &layer->conv.product,

@@ -1,6 +1,6 @@
 /* Cutting a panel's steps into stretches, for an engine that `has_short_sums`. */
-#ifndef LOCUM_BACKENDS_CPU_Q8_STRETCHES_H
-#define LOCUM_BACKENDS_CPU_Q8_STRETCHES_H
+#ifndef LC_BACKENDS_CPU_Q8_STRETCHES_H
+#define LC_BACKENDS_CPU_Q8_STRETCHES_H
 
 #include "backends/cpu/q8/steps.h"
 

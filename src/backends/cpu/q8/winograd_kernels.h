@@ -4,8 +4,8 @@
  * -2 2 -2, 1 2 4, 1 -2 4 and 0 0 3, and the output's makes up for that, so that each sum comes out
  * 576 times too large. All of this wraps at 32 bits. The factor 9 has an inverse there, and the 64
  * leaves 26 bits. */
-#ifndef LOCUM_BACKENDS_CPU_Q8_WINOGRAD_KERNELS_H
-#define LOCUM_BACKENDS_CPU_Q8_WINOGRAD_KERNELS_H
+#ifndef LC_BACKENDS_CPU_Q8_WINOGRAD_KERNELS_H
+#define LC_BACKENDS_CPU_Q8_WINOGRAD_KERNELS_H
 
 #include "backends/cpu/q8/encoding.h"
 #include "backends/cpu/winograd_tile.h"

@@ -180,11 +180,11 @@ static void log_softmax(lc_f32_source input, const lc_f32_block *output) {
 }
 
 LC_INLINE float sum_of_squares(const float *from, float centre, size_t count) {
-  vf sums[4] = {0};
+  vf sums[CHAINS] = {0};
   size_t c = 0;
-  for (; c + 4 * VF_LANES <= count; c += 4 * VF_LANES) {
+  for (; c + CHAINS * VF_LANES <= count; c += CHAINS * VF_LANES) {
     LC_UNROLL
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < CHAINS; i++) {
       const vf x = vf_sub(vf_load(from + c + i * VF_LANES), vf_splat(centre));
       sums[i] = vf_fma(x, x, sums[i]);
     }

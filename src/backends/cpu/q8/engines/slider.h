@@ -7,8 +7,8 @@
  * its taps are paired instead: every even one follows the one before, in slots after the others.
  * Channel c is in lane c % 4 + c / (4 * vectors) * 4 of vector c / 4 % vectors, which is where
  * interleaving within 128 bits puts it. */
-#ifndef LOCUM_BACKENDS_CPU_Q8_ENGINES_SLIDER_H
-#define LOCUM_BACKENDS_CPU_Q8_ENGINES_SLIDER_H
+#ifndef LC_BACKENDS_CPU_Q8_ENGINES_SLIDER_H
+#define LC_BACKENDS_CPU_Q8_ENGINES_SLIDER_H
 
 #include "backends/cpu/q8/encoding.h"
 
