@@ -35,6 +35,16 @@ TEST(dead_channels_leave_their_block) {
   }
 }
 
+/* The later channels are infinite, which would make NaNs with their weights of 0. */
+TEST(dead_channels_are_not_computed) {
+#define DEAD_INFINITIES                                                               \
+  "a = CONV_2D(f32[1,9,9,8] 1, const f32[64,1,1,8] 1, const f32[64] iota:0:1e37) -> " \
+  "f32[1,9,9,64]\n"                                                                   \
+  "CONV_2D(a, const f32[24,1,1,64] 0, -) -> f32[1,9,9,24] "
+  assert_gives_on("cpu[sparse=0,skip_zeros=0]", DEAD_INFINITIES "0");
+  assert_gives_on("cpu[sparse=0,skip_zeros=0,pruning=0]", DEAD_INFINITIES "nan");
+}
+
 TEST(live_channels_are_picked_from_what_others_need_too) {
   test_model *model = float_block("w = const f32[24,3,3,70]", "a, d");
   kill_inputs(model, "w", 4, 0, 24 * 9, 70);
@@ -131,7 +141,7 @@ TEST(sparse_weights_are_left_out) {
   }
 }
 
-RUN_TESTS(CASE(dead_channels_leave_their_block),
+RUN_TESTS(CASE(dead_channels_leave_their_block), CASE(dead_channels_are_not_computed),
           CASE(live_channels_are_picked_from_what_others_need_too),
           CASE(quantised_channels_take_their_scales_along),
           CASE(an_enlarged_piece_is_multiplied_while_it_is_small),
